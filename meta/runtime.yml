@@ -1,0 +1,8 @@
+---
+requires_ansible: ">=2.19.0"
+action_groups:
+  all:
+    - bmc_facts
+    - hardware_info
+    - node_info
+    - node_state
