@@ -1,0 +1,42 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from plugins.module_utils._kube.client import connect
+from tests.lab.cluster import running_cluster
+from tests.lab.environment import lab_environment
+
+
+@pytest.fixture(scope="session")
+def _shared_cluster(tmp_path_factory):
+    with running_cluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def cluster(_shared_cluster):
+    """An empty cluster of the current Kubernetes release."""
+    _shared_cluster.reset()
+    return _shared_cluster
+
+
+@pytest.fixture
+def environment(cluster, tmp_path):
+    return lab_environment(cluster.plane, tmp_path)
+
+
+@pytest.fixture
+def connect_to(monkeypatch):
+    """Opens the collection's own client on a lab cluster."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with ExitStack() as stack:
+        yield lambda cluster, user="admin": stack.enter_context(
+            connect({"kubeconfig": str(cluster.plane.kubeconfig(user))}, {})
+        )
+
+
+@pytest.fixture
+def client(cluster, connect_to):
+    return connect_to(cluster)

@@ -1,0 +1,49 @@
+"""Installs the lab's pinned programs from conda-forge into .cache/, once."""
+
+import asyncio
+import fcntl
+import hashlib
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+CACHE = ROOT / ".cache"
+
+CURRENT = "1.34.3"
+# The control-plane taint changed its key across these releases.
+OLDER = ("1.23.6", "1.24.3")
+
+
+def tools():
+    """The folder that holds etcd, kubectl and helm."""
+    return _installed("etcd==3.4.16", f"kubernetes-client=={CURRENT}", "kubernetes-helm==4.2.0")
+
+
+def kubernetes(version):
+    """The folder that holds kube-apiserver, kube-scheduler and kube-controller-manager."""
+    return _installed(f"kubernetes-server=={version}")
+
+
+def _installed(*specs):
+    prefix = CACHE / "programs" / hashlib.sha256(" ".join(specs).encode()).hexdigest()[:12]
+    prefix.mkdir(parents=True, exist_ok=True)
+    with (prefix / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Test workers start at the same time.
+        if not (prefix / "installed").exists():
+            print("Installing", *specs, file=sys.stderr, flush=True)
+            asyncio.run(_install(specs, prefix))
+            (prefix / "installed").touch()
+    return prefix / "bin"
+
+
+async def _install(specs, prefix):
+    import rattler
+
+    records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, prefix, show_progress=False)
+
+
+if __name__ == "__main__":
+    tools()
+    for release in (CURRENT, *OLDER):
+        kubernetes(release)

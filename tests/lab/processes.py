@@ -1,0 +1,54 @@
+"""Child processes that never outlive the lab."""
+
+import ctypes
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+
+_PR_SET_PDEATHSIG = 1
+_prctl = ctypes.CDLL(None).prctl
+
+
+def die_with_parent():
+    """A `preexec_fn` that has the kernel end the child, even when the parent gets SIGKILL."""
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+@contextmanager
+def daemon(command, log_path):
+    # Its own session keeps the terminal's Ctrl-C away, so that the lab stops things in order.
+    with log_path.open("ab") as log:
+        process = subprocess.Popen(
+            [str(word) for word in command],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env={},
+            start_new_session=True,
+            preexec_fn=die_with_parent,
+        )
+    try:
+        yield process
+    finally:
+        process.kill()  # Its data is thrown away, so a clean shutdown would only cost time.
+        process.wait()
+
+
+def free_ports(count):
+    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+    ports = [each.getsockname()[1] for each in sockets]
+    for each in sockets:
+        each.close()
+    return ports
+
+
+def wait_for(condition, what, timeout=120):
+    """Returns the first true value of `condition()`."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {timeout} s for {what}")
+        time.sleep(0.1)
+    return value
