@@ -1,0 +1,58 @@
+"""Reads Nodes, and writes each on condition that nobody else has since."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from .._errors import MetalpoolError
+from .._model.node import Node
+from .client import ApiError, Client
+
+_NODES = "/api/v1/nodes"
+
+
+def list_nodes(client: Client, selector: str = "") -> dict[str, Node]:
+    nodes = map(Node.from_api, client.items(_NODES, labelSelector=selector))
+    return {node.name: node for node in nodes}
+
+
+def read_node(client: Client, name: str) -> Node | None:
+    found = client.find(f"{_NODES}/{name}")
+    return None if found is None else Node.from_api(found)
+
+
+def write_node(client: Client, before: Node, after: Node) -> Node | None:
+    """Turns `before` into `after` in one write. Returns None, having changed nothing, if `before` is out of date."""
+    spec: dict[str, Any] = {}
+    if after.taints != before.taints:
+        spec["taints"] = [taint.to_api() for taint in after.taints]
+    if after.cordoned != before.cordoned:
+        spec["unschedulable"] = after.cordoned or None
+    metadata = {
+        "resourceVersion": before.resource_version,
+        "labels": _changes(before.labels, after.labels),
+        "annotations": _changes(before.annotations, after.annotations),
+    }
+    try:
+        return Node.from_api(client.request("PATCH", f"{_NODES}/{before.name}", {"metadata": metadata, "spec": spec}))
+    except ApiError as error:
+        if error.status not in (HTTPStatus.CONFLICT, HTTPStatus.NOT_FOUND):
+            raise
+        return None
+
+
+def _changes(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str | None]:
+    return {key: after.get(key) for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
+
+
+def check_cluster_id(client: Client, wanted: str | None) -> None:
+    if not wanted:
+        return
+    actual = client.get("/api/v1/namespaces/kube-system")["metadata"]["uid"]
+    if actual != wanted.lower():
+        raise MetalpoolError(
+            f"Nothing was written: {client.host} is the cluster {actual}, but metalpool_cluster_id is {wanted}. "
+            "Check the kubeconfig and its context, or correct metalpool_cluster_id."
+        )

@@ -1,0 +1,104 @@
+"""The base of the actions behind the roles. They work inside the controller, so they log in to no host."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ..module_utils._errors import InvalidValueError, MetalpoolError, Problems
+from ..module_utils._kube.connection import CONNECTION_OPTIONS
+from ..module_utils._policy import values
+from ..module_utils._policy.variables import Variables
+from ..module_utils._text import printable
+from ._inventory import Inventory
+
+CLUSTER_VARIABLE = "metalpool_cluster"
+
+
+class ControllerAction(ActionBase):
+    TRANSFERS_FILES = False
+    _requires_connection = False
+    _VALID_ARGS: frozenset[str] = frozenset()
+
+    @abstractmethod
+    def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
+        """Returns the task's result. Its `warnings` are displayed."""
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        task_vars = task_vars or {}
+        environment: dict[str, object] = {}
+        self._compute_environment_string(environment)
+        # This process serves one task, and a kubeconfig's exec plugin needs the task's `environment` too.
+        os.environ.update({name: str(value) for name, value in environment.items()})
+
+        problems = Problems()
+        try:
+            with _stopping_tidily():
+                result = self.perform(Inventory(self._task, self._templar, task_vars, problems), task_vars, problems)
+        except MetalpoolError as error:
+            return {"failed": True, "changed": False, "msg": str(error)}
+        for warning in result.pop("warnings", ()):
+            Display().warning(printable(warning))
+        return result
+
+    @staticmethod
+    def progress(message: str) -> None:
+        Display().display(printable(message))
+
+
+def connection_options(variables: Variables) -> dict[str, Any] | None:
+    """The options in `metalpool_cluster`; None if they are wrong, since any other cluster would be a guess."""
+    if variables.raw(CLUSTER_VARIABLE) is None:
+        return {}
+    return variables.read(CLUSTER_VARIABLE, _validated_connection, None)
+
+
+def _validated_connection(value: object) -> dict[str, Any]:
+    aliases = [alias for spec in CONNECTION_OPTIONS.values() for alias in spec.get("aliases", ())]
+    result = ArgumentSpecValidator(CONNECTION_OPTIONS).validate(values.mapping(value, [*CONNECTION_OPTIONS, *aliases]))
+    if result.error_messages:
+        raise InvalidValueError("; ".join(result.error_messages))
+    return dict(result.validated_parameters)
+
+
+@contextmanager
+def _stopping_tidily() -> Iterator[None]:
+    """Turns a cancelled job into an exception, so that sessions, cordons and the Lease are given up.
+
+    Ansible's own handler ends the worker on the spot, and a worker whose parent was killed would carry on unseen.
+    """
+
+    def stop(signum: int, frame: object) -> None:
+        for each in previous:
+            signal.signal(each, signal.SIG_IGN)
+        raise SystemExit(128 + signum)
+
+    def watch_parent(parent: int) -> None:
+        while not finished.wait(0.2):
+            if os.getppid() != parent:
+                os.kill(os.getpid(), signal.SIGTERM)
+                return
+
+    finished = threading.Event()
+    previous = {signum: signal.getsignal(signum) for signum in (signal.SIGINT, signal.SIGTERM)}
+    for signum in previous:
+        signal.signal(signum, stop)
+    threading.Thread(target=watch_parent, args=(os.getppid(),), daemon=True).start()
+    try:
+        yield
+    except SystemExit:
+        os._exit(1)  # Nobody is left to take a result.
+    finally:
+        finished.set()
+        for signum, handler in previous.items():
+            signal.signal(signum, handler)

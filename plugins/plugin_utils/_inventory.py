@@ -1,0 +1,98 @@
+"""Reads the variables of many hosts from within one task."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ansible.errors import AnsibleError, AnsibleUndefinedVariable
+
+from ..module_utils._errors import Problems
+from ..module_utils._text import some
+
+if TYPE_CHECKING:
+    from ansible.playbook.task import Task
+    from ansible.template import Templar
+
+
+class Inventory:
+    """Asks Ansible's variable manager, so precedence is Ansible's own.
+
+    `hostvars` would leave out play and role variables, and the task's variables are those of the first host only.
+    """
+
+    def __init__(self, task: Task, templar: Templar, task_vars: Mapping[str, Any], problems: Problems) -> None:
+        self.all_hosts = [str(name) for name in task_vars["groups"]["all"]]
+        self.play_hosts = [str(name) for name in task_vars["ansible_play_hosts_all"]]
+        self._task = task
+        self._templar = templar
+        self._problems = problems
+        # Keyed by identity, since the hosts of a group share one object. Holding the original keeps its id taken.
+        self._constants: dict[int, tuple[object, object]] = {}
+
+    def variables(self, host: str, names: Collection[str]) -> dict[str, Any]:
+        """Those of `names` that the host has, templated and as plain Python values."""
+        manager = self._task.get_variable_manager()
+        available = manager.get_vars(
+            play=self._task.get_play(),
+            host=manager._inventory.get_host(host),
+            task=self._task,
+            # Unless told the play's hosts, the manager lists them again for every host.
+            _hosts=[host],
+            _hosts_all=[host],
+        )
+        available["ansible_play_hosts_all"] = available["ansible_play_hosts"] = self.play_hosts
+        found = {}
+        for name in names:
+            if name in available:
+                try:
+                    found[name] = self._evaluate(available[name], available)
+                except AnsibleUndefinedVariable as error:
+                    self._problems.add(host, name, f"{error.message.rstrip('.')}; define it, or load its vault")
+                except AnsibleError:
+                    # Ansible's message can quote the value, which may be a password.
+                    remedy = "check its template or vault password, or mark a value that holds {{ as !unsafe"
+                    self._problems.add(host, name, f"cannot be evaluated; {remedy}")
+        return found
+
+    def shared(self, by_host: Mapping[str, Mapping[str, Any]], names: Sequence[str]) -> dict[str, Any]:
+        """The cluster-wide settings among `names`. One on which the hosts disagree is a problem."""
+        settings = {}
+        for name in names:
+            having = {host: found[name] for host, found in by_host.items() if found.get(name) is not None}
+            if not having:
+                continue
+            first, settings[name] = next(iter(having.items()))
+            others = [host for host in by_host if having.get(host) != settings[name]]
+            if others:
+                self._problems.add(
+                    None,
+                    name,
+                    f"holds for the whole cluster, but {first} has it and {some(others, 3)} another value or none; "
+                    "set it once, in the group all",
+                )
+        return settings
+
+    def cluster_settings(self, names: Sequence[str]) -> dict[str, Any]:
+        """For a play on localhost: the settings that it and every host of the inventory agree on."""
+        hosts = dict.fromkeys([*self.all_hosts, *self.play_hosts])
+        return self.shared({host: self.variables(host, names) for host in hosts}, names)
+
+    def _evaluate(self, raw: object, available: dict[str, Any]) -> object:
+        if id(raw) in self._constants:
+            return self._constants[id(raw)][1]
+        value = _plain(self._templar.copy_with_new_env(available_variables=available).template(raw))
+        if value == raw:
+            self._constants[id(raw)] = (raw, value)
+        return value
+
+
+def _plain(value: object) -> object:
+    """Ansible's subclasses of the builtins carry template trust and source positions, which must go no further."""
+    if isinstance(value, Mapping):
+        return {_plain(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, str):
+        return str.__str__(value)
+    return next((kind(value) for kind in (bool, int, float) if isinstance(value, kind)), value)
