@@ -1,0 +1,37 @@
+"""Reads the pods, and as much about storage as they use."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from .._model.pod import Pod
+from .._model.storage import CsiDaemonSet, Volume
+from .._model.workloads import Workloads
+from .client import Client
+
+PODS = "/api/v1/pods"
+_OCCUPYING_A_NODE = "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"
+
+
+def load_workloads(client: Client) -> Workloads:
+    pods = tuple(map(Pod.from_api, client.items(PODS, fieldSelector=_OCCUPYING_A_NODE)))
+    uses_claims = any(pod.claims or pod.ephemeral_claims for pod in pods)
+    workloads = Workloads(pods, _volumes_by_claim(client) if uses_claims else {})
+    if not workloads.known_drivers:
+        return workloads
+    daemon_sets = map(CsiDaemonSet.from_api, client.items("/apis/apps/v1/daemonsets"))
+    registered = {
+        each["metadata"]["name"]: frozenset(driver["name"] for driver in each["spec"].get("drivers") or ())
+        for each in client.items("/apis/storage.k8s.io/v1/csinodes")
+    }
+    return replace(workloads, csi_daemon_sets=tuple(filter(None, daemon_sets)), registered_drivers=registered)
+
+
+def _volumes_by_claim(client: Client) -> dict[tuple[str, str], Volume]:
+    # A released volume still names its old claim, so only the claim can say which volume is its own.
+    volumes = {volume.name: volume for volume in map(Volume.from_api, client.items("/api/v1/persistentvolumes"))}
+    return {
+        (claim["metadata"]["namespace"], claim["metadata"]["name"]): volumes[claim["spec"]["volumeName"]]
+        for claim in client.items("/api/v1/persistentvolumeclaims")
+        if claim["spec"].get("volumeName") in volumes
+    }

@@ -1,0 +1,142 @@
+"""A pod, reduced to what decides where it can run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from .node import CORDON, NO_EXECUTE, NO_SCHEDULE, Json, Node, Taint
+from .resources import pod_requests
+from .selector import Affinity, Requirement, equalities
+
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+
+
+@dataclass(frozen=True)
+class Toleration:
+    """An empty key or effect stands for any."""
+
+    key: str = ""
+    operator: str = "Equal"
+    value: str = ""
+    effect: str = ""
+    seconds: int | None = None
+
+    def tolerates(self, taint: Taint) -> bool:
+        if self.key not in ("", taint.key) or self.effect not in ("", taint.effect):
+            return False
+        if self.operator in ("Gt", "Lt"):
+            return Requirement(taint.key, self.operator, (self.value,)).matches({taint.key: taint.value})
+        return self.operator == "Exists" or self.value == taint.value
+
+    @classmethod
+    def from_api(cls, toleration: Json) -> Toleration:
+        key, operator, value, effect = (toleration.get(name) or "" for name in ("key", "operator", "value", "effect"))
+        return cls(key, operator or "Equal", value, effect, toleration.get("tolerationSeconds"))
+
+
+_DAEMON_TOLERATIONS = (
+    Toleration("node.kubernetes.io/not-ready", "Exists", effect=NO_EXECUTE),
+    Toleration("node.kubernetes.io/unreachable", "Exists", effect=NO_EXECUTE),
+    Toleration("node.kubernetes.io/disk-pressure", "Exists", effect=NO_SCHEDULE),
+    Toleration("node.kubernetes.io/memory-pressure", "Exists", effect=NO_SCHEDULE),
+    Toleration("node.kubernetes.io/pid-pressure", "Exists", effect=NO_SCHEDULE),
+    Toleration(CORDON, "Exists", effect=NO_SCHEDULE),
+)
+_HOST_NETWORK_TOLERATION = Toleration("node.kubernetes.io/network-unavailable", "Exists", effect=NO_SCHEDULE)
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """What a pod's spec demands of a Node's labels and taints. Replicas have equal ones, so answers can be shared."""
+
+    selector: tuple[Requirement, ...] = ()
+    affinity: Affinity | None = None
+    tolerations: tuple[Toleration, ...] = ()
+
+    def selects(self, node: Node) -> bool:
+        return all(each.matches(node.labels) for each in self.selector) and (
+            self.affinity is None or self.affinity.matches(node)
+        )
+
+    def tolerates(self, taint: Taint) -> bool:
+        return any(toleration.tolerates(taint) for toleration in self.tolerations)
+
+    def is_evicted_by(self, taint: Taint) -> bool:
+        """At once, or when its tolerationSeconds are up. Kubernetes heeds only the first toleration that matches."""
+        first = next((toleration for toleration in self.tolerations if toleration.tolerates(taint)), None)
+        return taint.effect == NO_EXECUTE and (first is None or first.seconds is not None)
+
+    @classmethod
+    def from_api(cls, spec: Json) -> Constraints:
+        node_affinity = (spec.get("affinity") or {}).get("nodeAffinity") or {}
+        return cls(
+            equalities(spec.get("nodeSelector")),
+            Affinity.from_api(node_affinity.get(REQUIRED)),
+            tuple(map(Toleration.from_api, spec.get("tolerations") or ())),
+        )
+
+    @classmethod
+    def of_daemon_set(cls, spec: Json) -> Constraints:
+        """Those of a DaemonSet's pod template, with the tolerations that its controller adds."""
+        own = cls.from_api(spec)
+        added = (*_DAEMON_TOLERATIONS, *([_HOST_NETWORK_TOLERATION] if spec.get("hostNetwork") else []))
+        return replace(own, tolerations=(*added, *own.tolerations))
+
+
+@dataclass(frozen=True)
+class Pod:
+    """`claims` outlive the pod; `ephemeral_claims` are made anew for its replacement."""
+
+    namespace: str
+    name: str
+    uid: str = ""
+    node: str | None = None
+    controller: str | None = None
+    static: bool = False
+    phase: str = "Running"
+    terminating: bool = False
+    constraints: Constraints = field(default_factory=Constraints)
+    requests: tuple[tuple[str, Decimal], ...] = (("pods", Decimal(1)),)
+    inline_drivers: tuple[str, ...] = ()
+    claims: tuple[str, ...] = ()
+    ephemeral_claims: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.namespace}/{self.name}"
+
+    @property
+    def is_finished(self) -> bool:
+        return self.phase in ("Succeeded", "Failed")
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether it is a workload that runs here by chance, unlike a DaemonSet's pod or a static one."""
+        return not (self.controller == "DaemonSet" or self.static or self.is_finished)
+
+    @property
+    def has_controller(self) -> bool:
+        return self.controller is not None
+
+    @classmethod
+    def from_api(cls, pod: Json) -> Pod:
+        metadata, spec = pod["metadata"], pod.get("spec") or {}
+        owners, volumes = metadata.get("ownerReferences") or (), spec.get("volumes") or ()
+        name = metadata["name"]
+        return cls(
+            namespace=metadata.get("namespace", "default"),
+            name=name,
+            uid=metadata.get("uid", ""),
+            node=spec.get("nodeName") or None,
+            controller=next((owner["kind"] for owner in owners if owner.get("controller")), None),
+            static="kubernetes.io/config.mirror" in (metadata.get("annotations") or {}),
+            phase=(pod.get("status") or {}).get("phase", "Pending"),
+            terminating="deletionTimestamp" in metadata,
+            constraints=Constraints.from_api(spec),
+            requests=tuple(sorted(pod_requests(spec).items())),
+            inline_drivers=tuple(each["csi"]["driver"] for each in volumes if "csi" in each),
+            claims=tuple(
+                each["persistentVolumeClaim"]["claimName"] for each in volumes if "persistentVolumeClaim" in each
+            ),
+            ephemeral_claims=tuple(f"{name}-{each['name']}" for each in volumes if "ephemeral" in each),
+        )
