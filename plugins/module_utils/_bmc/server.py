@@ -156,4 +156,3 @@ _PARSERS: dict[str, Callable[[object], object]] = {
     "health_components": _components,
     "security_baseline": _baseline,
 }
-OPTIONS = tuple(_PARSERS)

@@ -1,0 +1,116 @@
+"""Reads many servers at once. No server's trouble reaches another."""
+
+from __future__ import annotations
+
+import hashlib
+import queue
+import threading
+import traceback
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .errors import BmcError, ReadError, ResourceError, setting
+from .facts import ALL_SECTIONS
+from .interrupts import deferred_signals
+from .readers.reader import read_facts
+from .server import Server
+from .transport.logins import LoginGate
+from .transport.session import open_session
+from .transport.tls import TlsContexts
+
+__all__ = ["ALL_SECTIONS", "DEFAULT_WORKERS", "ReadError", "Readings", "read_servers"]
+
+# A worker holds one socket and nearly always waits for it, so this stays well within 1,024 open files.
+DEFAULT_WORKERS = 256
+
+_Outcome = dict[str, Any] | ReadError
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Each server is in exactly one of the two, in the order given."""
+
+    servers: dict[str, dict[str, Any]]
+    errors: dict[str, ReadError]
+
+
+def read_servers(
+    servers: Sequence[Server],
+    *,
+    workers: int = DEFAULT_WORKERS,
+    sections: Collection[str] = ALL_SECTIONS,
+    progress: Callable[[int, int], None] | None = None,
+) -> Readings:
+    """`progress` is called on this thread, with the number of servers done and the number in all."""
+    if unknown := set(sections) - set(ALL_SECTIONS):
+        raise ValueError(f"unknown sections: {', '.join(sorted(unknown))}")
+    contexts = TlsContexts()
+    gates = {(server.username, server.password): LoginGate() for server in servers}
+    cancelled = threading.Event()
+
+    def read(server: Server) -> _Outcome:
+        try:
+            with open_session(server, contexts, gates[server.username, server.password], cancelled) as session:
+                return read_facts(session, server, sections).as_json()
+        except BmcError as error:
+            return ReadError(error.kind, str(error))
+        except ResourceError as error:
+            return _unusable(server, error)
+
+    with deferred_signals() as signals, ThreadPoolExecutor(workers, thread_name_prefix="bmc") as pool:
+        try:
+            futures = {server.name: pool.submit(read, server) for server in _scattered(servers)}
+            _wait(futures.values(), signals, progress)
+        finally:
+            cancelled.set()
+    outcomes = {server.name: _outcome(futures[server.name]) for server in servers}
+    return Readings(
+        servers={name: outcome for name, outcome in outcomes.items() if not isinstance(outcome, ReadError)},
+        errors={name: outcome for name, outcome in outcomes.items() if isinstance(outcome, ReadError)},
+    )
+
+
+def _scattered(servers: Sequence[Server]) -> list[Server]:
+    """Neighbours in an inventory share faults. One bad rack must not supply all of a password's first tries."""
+    return sorted(servers, key=lambda server: hashlib.sha256(server.name.encode()).digest())
+
+
+def _wait(
+    futures: Collection[Future[_Outcome]], signals: list[int], progress: Callable[[int, int], None] | None
+) -> None:
+    finished: queue.SimpleQueue[object] = queue.SimpleQueue()
+    for future in futures:
+        future.add_done_callback(finished.put)
+    done = 0
+    while done < len(futures) and not signals:
+        try:
+            finished.get(timeout=0.1)
+        except queue.Empty:
+            continue
+        done += 1
+        if progress:
+            progress(done, len(futures))
+
+
+def _unusable(server: Server, error: ResourceError) -> ReadError:
+    cause = f"Cannot read {server.address}: {error}."
+    if error.busy:
+        return ReadError("busy", f"{cause} It is starting up or out of sessions: try again, or close some sessions.")
+    if error.status in (401, 403):
+        return ReadError("auth", f"{cause} Give the account in {setting('username')} the right to read the system.")
+    return ReadError("protocol", f"{cause} Check that {setting('address')} names a Redfish BMC, and reset it if so.")
+
+
+def _outcome(future: Future[_Outcome]) -> _Outcome:
+    error = future.exception()
+    if error is None:
+        return future.result()
+    # The error's own text is left out, because nothing vouches that it is free of secrets.
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{Path(frame.filename).name}:{frame.lineno}"
+    return ReadError(
+        "internal", f"{type(error).__name__} at {place}. This is a bug in metalpool.k8s: please report it."
+    )

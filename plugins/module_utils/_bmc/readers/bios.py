@@ -1,0 +1,104 @@
+"""BIOS settings, under the many names that vendors give them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..._policy.verdicts.security import DEFAULT_BASELINE, Baseline, SecurityVerdict, as_switch, judge_security
+from ..errors import ResourceError
+from ..resources import Resource, mapping, related, text
+from .machine import Machine
+
+# Names in the form that `_plain_names` gives them, the most telling first.
+VIRTUALIZATION = (
+    "procvirtualization",
+    "procamdvirtualization",
+    "intelvirtualizationtechnology",
+    "processorvmxenable",
+    "svmmode",
+    "intelvt",
+    "vmx",
+)
+IOMMU = (
+    "intelprocvtd",
+    "procamdiovt",
+    "procamdiommu",
+    "vtdsupport",
+    "intelvtfordirectediovtd",
+    "intelvtfordirectedio",
+    "intelvtd",
+    "iommusupport",
+    "iommu",
+)
+SRIOV = ("sriov", "sriovglobalenable", "sriovsupport", "sriovenable")
+_AES = ("aesni", "procaes")
+_ILO4_LACKS = ("UefiShellScriptVerification",)
+
+
+@dataclass(frozen=True)
+class Settings:
+    values: Mapping[str, str]
+    problem: str | None = None
+
+    def switch(self, names: tuple[str, ...]) -> bool | None:
+        """None also for a value such as Auto, which doesn't say what the firmware chose."""
+        plain = {alias: value for name, value in self.values.items() for alias in _plain_names(name)}
+        return as_switch(next((plain[name] for name in names if name in plain), None))
+
+
+def read_settings(machine: Machine) -> Settings:
+    link = related(machine.hpe, "BIOS") or related(machine.system, "Bios")
+    if link is None:
+        return Settings({}, "this BMC offers no BIOS settings")
+    try:
+        bios = machine.browser.get(link)
+    except ResourceError as error:
+        return Settings({}, str(error))
+    # iLO 4, and early iLO 5 firmware, have no Attributes wrapper.
+    attributes = mapping(bios, "Attributes") or (bios if machine.is_ilo else {})
+    values = {name: text(str(value)) for name, value in attributes.items() if isinstance(value, str | int)}
+    return Settings({name: value for name, value in values.items() if value is not None})
+
+
+def read_secure_boot(machine: Machine, settings: Settings) -> bool | None:
+    if machine.is_ilo and (status := as_switch(settings.values.get("SecureBootStatus"))) is not None:
+        return status
+    try:
+        resource = machine.browser.get(related(machine.system, "SecureBoot") or related(machine.hpe, "SecureBoot"))
+    except ResourceError:
+        return None
+    enabled = resource.get("SecureBootEnable")
+    current = None if machine.why_idle else as_switch(text(resource, "SecureBootCurrentBoot"))
+    # SecureBootEnable is a wish for the next boot, and protects nothing until then.
+    return (enabled and current is not False) if isinstance(enabled, bool) else current
+
+
+def read_tpm(system: Resource, settings: Settings) -> bool | None:
+    modules = system.get("TrustedModules")
+    states = [text(module, "Status", "State") for module in modules] if isinstance(modules, list) else []
+    if "Enabled" in states or (states and None not in states):
+        return "Enabled" in states
+    return {"PresentEnabled": True, "PresentDisabled": False, "NotPresent": False}.get(
+        settings.values.get("TpmState", "")
+    )
+
+
+def check_baseline(
+    machine: Machine, settings: Settings, secure_boot: bool | None, baseline: Baseline
+) -> SecurityVerdict:
+    # The default baseline is in HPE's terms, and others use some of its names with other meanings.
+    values = {} if baseline == DEFAULT_BASELINE and not machine.is_ilo else dict(settings.values)
+    aes = None if machine.is_ilo else settings.switch(_AES)
+    for name, switch in (("SecureBootStatus", secure_boot), ("ProcAes", aes)):
+        if switch is not None:
+            values[name] = "Enabled" if switch else "Disabled"
+    lacking = _ILO4_LACKS if machine.is_ilo4 else ()
+    return judge_security(values, baseline, lacking=lacking, problem=settings.problem)
+
+
+def _plain_names(name: str) -> tuple[str, str]:
+    """Supermicro adds a suffix, as in SR_IOVSupport_0047, and Lenovo a menu, as in Processors_SVMMode."""
+    bare = re.sub(r"[_#][0-9A-F]{4}$", "", name).lower()
+    return re.sub(r"[\W_]", "", bare), re.sub(r"[\W_]", "", bare.partition("_")[2])

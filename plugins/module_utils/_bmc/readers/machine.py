@@ -1,0 +1,109 @@
+"""Finds the server among the Systems of a BMC."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from ..errors import BmcError, ResourceError, setting
+from ..resources import Resource, dig, link_path, mapping, path_key, related, text
+from .browser import Browser, Listing
+
+# iLO 5 and later stay in InPostDiscoveryComplete while the operating system runs.
+_POST_STATES = ("Reset", "InPost", "InPostDiscoveryStart", "PowerOff")
+
+
+class Source(Protocol):
+    @property
+    def root(self) -> Resource: ...
+
+    def fetch(self, path: str) -> Resource: ...
+
+    def embedded_health(self) -> Resource: ...
+
+
+@dataclass(frozen=True)
+class Machine:
+    """`boards` are further Systems that belong to this one, such as a GPU baseboard."""
+
+    browser: Browser
+    root: Resource
+    system: Resource
+    boards: Listing
+
+    @property
+    def is_ilo4(self) -> bool:
+        return any(dig(resource, "Oem", "Hp") is not None for resource in (self.root, self.system))
+
+    @property
+    def is_ilo(self) -> bool:
+        return self.is_ilo4 or any(dig(resource, "Oem", "Hpe") is not None for resource in (self.root, self.system))
+
+    @property
+    def hpe(self) -> Resource:
+        return mapping(self.system, "Oem", "Hpe") or mapping(self.system, "Oem", "Hp")
+
+    @property
+    def power_state(self) -> str | None:
+        return text(self.system, "PowerState") or text(self.system, "Power")
+
+    @property
+    def why_idle(self) -> str | None:
+        """Set while the BMC's view of devices and health is empty or stale."""
+        if self.power_state == "Off" or (self.power_state is None and self._state == "Disabled"):
+            return "the server is powered off"
+        if self.power_state in ("PoweringOn", "PoweringOff") or text(self.hpe, "PostState") in _POST_STATES:
+            return "the server is starting or stopping"
+        return None
+
+    @property
+    def _state(self) -> str | None:
+        return text(self.system, "Status", "State")
+
+    def collection(self, name: str) -> Listing:
+        return self.browser.members(related(self.system, name))
+
+    def chassis(self) -> Listing:
+        return self.browser.each(related(self.system, "Chassis"))
+
+
+def find_machine(source: Source, wanted: str | None) -> Machine:
+    root = source.root
+    # Early iLO 5 firmware expands without saying so.
+    advertised = dig(root, "ProtocolFeaturesSupported", "ExpandQuery", "NoLinks") is True
+    browser = Browser(source.fetch, can_expand=advertised or "Hpe" in mapping(root, "Oem"))
+    entries = list(browser.entries(related(root, "Systems")))
+    systems = browser.each(entries)
+    hosts = [system for system in systems.members if _is_host(system)]
+    if wanted is not None:
+        system = browser.get(_named(entries, wanted))
+    elif len(hosts) == 1 or len(entries) == 1:
+        system = hosts[0] if hosts else browser.get(entries[0])
+    elif not entries or (systems.problem and not hosts):
+        raise ResourceError("its list of Systems", f"cannot be read: {systems.problem}" if entries else "is empty")
+    else:
+        raise _choose(entries, "This BMC has several Systems, and it is not clear which is the host")
+    # Beside several hosts, nothing says whose a board is.
+    others = [other for other in systems.members if other is not system and not _is_host(other)]
+    if others and hosts != [system]:
+        return Machine(browser, root, system, Listing(problem="several Systems share this BMC"))
+    return Machine(browser, root, system, Listing(tuple(others), systems.problem))
+
+
+def _is_host(system: Resource) -> bool:
+    return related(system, "Bios") is not None and text(system, "SystemType") not in ("DPU", "Virtual", "OS")
+
+
+def _name_of(entry: object) -> str:
+    return text((link_path(entry) or "").rstrip("/").rpartition("/")[2]) or text(entry, "Id") or "?"
+
+
+def _named(entries: list[object], wanted: str) -> object:
+    for entry in entries:
+        if path_key(wanted) in (_name_of(entry).lower(), path_key(link_path(entry) or "")):
+            return entry
+    raise _choose(entries, f"This BMC has no System {wanted}")
+
+
+def _choose(entries: list[object], cause: str) -> BmcError:
+    return BmcError("system", f"{cause}. Set {setting('system')} to one of: {', '.join(map(_name_of, entries[:32]))}.")

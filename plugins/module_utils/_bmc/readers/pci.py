@@ -1,0 +1,112 @@
+"""GPUs, and other devices that are known by their PCI class."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from ..facts import Gpu
+from ..resources import Resource, count, is_present, related, text
+from .browser import Listing
+from .machine import Machine
+
+_STORAGE_CLASS, _NVME_SUBCLASS, _DISPLAY_CLASS, _ACCELERATOR_CLASS = 0x01, 0x08, 0x03, 0x12
+_DEVICE_CLASSES = {"DisplayController": _DISPLAY_CLASS, "ProcessingAccelerators": _ACCELERATOR_CLASS}
+_GPU_VENDORS = (0x10DE, 0x1002)  # NVIDIA and AMD, some of whose GPUs call themselves accelerators.
+_BMC_VIDEO_VENDORS = (0x102B, 0x1A03, 0x19E5)  # Matrox, ASPEED and Huawei.
+_BMC_VIDEO_NAMES = re.compile("matrox|aspeed|embedded video", re.IGNORECASE)
+
+
+def read_gpus(machine: Machine) -> Gpu:
+    if related(machine.hpe, "PCIDevices") is not None:
+        devices = _hpe_devices(machine)
+        verdicts = [_is_gpu(count(item, "ClassCode"), count(item, "VendorID"), item) for item in devices]
+        return _tally(devices, verdicts)
+    if machine.is_ilo:
+        return Gpu()  # iLO 5 lists no GPU under Processors.
+    systems = (machine.system, *machine.boards.members)
+    processors = Listing.join(machine.browser.members(related(system, "Processors")) for system in systems)
+    if machine.boards.problem or processors.problem:
+        return Gpu()
+    types = [text(processor, "ProcessorType") for processor in processors.members if is_present(processor)]
+    if "GPU" in types:
+        present = [processor for processor in processors.members if is_present(processor)]
+        return _tally(present, [None if kind is None else kind == "GPU" for kind in types])
+    devices = _pcie_devices(machine)
+    return _tally(devices, [_has_gpu_function(machine, device) for device in devices])
+
+
+def count_nvme_devices(machine: Machine) -> int | None:
+    classes = [(count(device, "ClassCode"), count(device, "SubclassCode")) for device in _hpe_devices(machine)]
+    if not classes or any(None in pair for pair in classes if pair[0] in (None, _STORAGE_CLASS)):
+        return None
+    return classes.count((_STORAGE_CLASS, _NVME_SUBCLASS))
+
+
+def _tally(devices: Sequence[Resource], verdicts: Sequence[bool | None]) -> Gpu:
+    if not devices or None in verdicts:
+        return Gpu()
+    models = [_model_of(device) for device, is_gpu in zip(devices, verdicts, strict=True) if is_gpu]
+    return Gpu(len(models), None if None in models else tuple(sorted(set(filter(None, models)))))
+
+
+def _model_of(device: Resource) -> str | None:
+    # A Processor's Name is generic. A PCI device often has nothing else.
+    return text(device, "Model") or (None if "ProcessorType" in device else text(device, "Name"))
+
+
+def _all_or_none(listing: Listing) -> list[Resource]:
+    return [] if listing.problem else [device for device in listing.members if is_present(device)]
+
+
+def _hpe_devices(machine: Machine) -> list[Resource]:
+    link = related(machine.hpe, "PCIDevices")
+    # An array is a link to the collection, or on some firmware a link to each device.
+    found = Listing.join(_devices_at(machine, item) for item in (link if isinstance(link, list) else [link]))
+    return _all_or_none(found)
+
+
+def _devices_at(machine: Machine, link: object) -> Listing:
+    collection = machine.browser.members(link)
+    if collection.problem is None or collection.members:
+        return collection
+    single = machine.browser.each([link])
+    return single if any("ClassCode" in device for device in single.members) else collection
+
+
+def _pcie_devices(machine: Machine) -> list[Resource]:
+    chassis = machine.chassis()
+    collections = [link for item in chassis.members if isinstance(link := item.get("PCIeDevices"), dict)]
+    own = machine.system.get("PCIeDevices")
+    if own or not collections:
+        return _all_or_none(machine.browser.each(own))
+    return _all_or_none(Listing.join([Listing(problem=chassis.problem), *map(machine.browser.members, collections)]))
+
+
+def _has_gpu_function(machine: Machine, device: Resource) -> bool | None:
+    link = device.get("PCIeFunctions") or related(device, "PCIeFunctions")
+    functions = _all_or_none(machine.browser.each(link) if isinstance(link, list) else machine.browser.members(link))
+    verdicts = [_is_gpu(_class_of(function), _hexadecimal(function, "VendorId"), device) for function in functions]
+    return True if True in verdicts else None if None in verdicts or not verdicts else False
+
+
+def _class_of(function: Resource) -> int | None:
+    if name := text(function, "DeviceClass"):
+        return _DEVICE_CLASSES.get(name, 0)
+    code = _hexadecimal(function, "ClassCode")
+    return code >> 16 if code is not None and code > 0xFF else code  # Some give the class alone.
+
+
+def _hexadecimal(resource: Resource, key: str) -> int | None:
+    digits = re.fullmatch(r"(?:0[xX])?([0-9a-fA-F]{1,6})", text(resource, key) or "")
+    return int(digits[1], 16) if digits else None
+
+
+def _is_gpu(pci_class: int | None, vendor: int | None, device: Resource) -> bool | None:
+    if pci_class not in (_DISPLAY_CLASS, _ACCELERATOR_CLASS):
+        return None if pci_class is None else False
+    if _BMC_VIDEO_NAMES.search(f"{text(device, 'Name')} {text(device, 'Manufacturer')}"):
+        return False
+    if vendor is None:
+        return None
+    return vendor not in _BMC_VIDEO_VENDORS if pci_class == _DISPLAY_CLASS else vendor in _GPU_VENDORS

@@ -1,0 +1,108 @@
+"""Puts a server's facts together, asking only for the sections that are wanted."""
+
+from __future__ import annotations
+
+import re
+import uuid
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from ..._policy.verdicts.health import COMPONENTS, judge_health, unknown_health
+from ..errors import ResourceError
+from ..facts import Bios, Bmc, Facts, Health, Network, Security
+from ..resources import Resource, related, sequence, text
+from ..server import Server
+from . import bios, ilo4
+from .compute import read_cpu, read_memory
+from .health import read_components
+from .machine import Machine, Source, find_machine
+from .pci import read_gpus
+from .status import health_of
+from .storage import read_storage
+
+
+@dataclass(frozen=True)
+class _EmbeddedHealth:
+    data: Resource
+    problem: str | None = None
+
+
+def read_facts(source: Source, server: Server, sections: Collection[str]) -> Facts:
+    machine = find_machine(source, server.system)
+    system = machine.system
+    facts = Facts(
+        vendor=text(system, "Manufacturer") or text(machine.root, "Vendor"),
+        model=text(system, "Model"),
+        serial=text(system, "SerialNumber"),
+        uuid=_usable_uuid(text(system, "UUID")),
+        power_state=machine.power_state,
+    )
+    needs_ribcl = machine.is_ilo4 and ("health" in sections or "hardware" in sections)
+    embedded = _read_embedded_health(source) if needs_ribcl else None
+    if "health" in sections:
+        facts = replace(facts, health=_read_health(machine, embedded, server.health_components))
+    if "security" not in sections and "hardware" not in sections:
+        return facts
+    settings = bios.read_settings(machine)
+    security = Security(secure_boot=bios.read_secure_boot(machine, settings), tpm=bios.read_tpm(system, settings))
+    if "security" in sections:
+        verdict = bios.check_baseline(machine, settings, security.secure_boot, server.security_baseline)
+        security = replace(security, status=verdict.status, findings=verdict.findings, skipped=verdict.skipped)
+    facts = replace(facts, security=security)
+    return _with_hardware(facts, machine, settings, embedded) if "hardware" in sections else facts
+
+
+def _usable_uuid(value: str | None) -> str | None:
+    try:
+        parsed = uuid.UUID(value or "")
+    except ValueError:
+        return None
+    return None if len(set(parsed.hex)) == 1 else str(parsed)  # All zeros or all Fs: never set.
+
+
+def _read_embedded_health(source: Source) -> _EmbeddedHealth:
+    try:
+        return _EmbeddedHealth(source.embedded_health())
+    except ResourceError as error:
+        return _EmbeddedHealth({}, str(error))
+
+
+def _read_health(machine: Machine, embedded: _EmbeddedHealth | None, chosen: tuple[str, ...]) -> Health:
+    if reason := machine.why_idle or (embedded and embedded.problem):
+        return Health(findings=unknown_health(reason).findings)
+    # All are reported, even those left out of the verdict, so that rules can match on them.
+    if embedded:
+        components = {name: ilo4.parse_component(embedded.data, name) for name in COMPONENTS}
+    else:
+        components = read_components(machine)
+    verdict = judge_health(components, chosen)
+    statuses = {name: component.status for name, component in components.items()}
+    return Health(verdict.status, verdict.findings, health_of(machine.system), statuses)
+
+
+def _with_hardware(facts: Facts, machine: Machine, settings: bios.Settings, embedded: _EmbeddedHealth | None) -> Facts:
+    system = machine.system
+    cpu = ilo4.parse_cpu(system, embedded.data) if embedded else read_cpu(machine)
+    facts = replace(
+        facts,
+        bmc=_read_bmc(machine),
+        bios=Bios(text(system, "BiosVersion") or text(system, "Bios", "Current", "VersionString")),
+        cpu=replace(cpu, virtualization=settings.switch(bios.VIRTUALIZATION), iommu=settings.switch(bios.IOMMU)),
+        memory=read_memory(machine),
+        network=Network(settings.switch(bios.SRIOV)),
+    )
+    return facts if machine.why_idle else replace(facts, gpu=read_gpus(machine), storage=read_storage(machine))
+
+
+def _read_bmc(machine: Machine) -> Bmc:
+    links = sequence(related(machine.system, "ManagedBy"))
+    managers = machine.browser.each(links[:1]) if links else machine.browser.members(related(machine.root, "Managers"))
+    manager = managers.members[0] if len(managers.members) == 1 else {}
+    model = text(manager, "Model")
+    firmware = text(manager, "FirmwareVersion") or text(manager, "Firmware", "Current", "VersionString")
+    # iLO 5 says "iLO 5 v2.72", and iLO 7 "1.14.00 May 28 2025".
+    ilo = re.search(r"\biLO ?(\d{1,2})\b", f"{model} {firmware}")
+    if ilo is None:
+        return Bmc(model, None, firmware)
+    version = re.search(r"\d+(\.\d+)+", firmware or "")
+    return Bmc(model or ilo[0], int(ilo[1]), version[0] if version else None)

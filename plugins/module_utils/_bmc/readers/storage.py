@@ -1,0 +1,163 @@
+"""Drives and volumes. iLO 5 lists a disk under SmartStorage, under Storage or under both."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from ..._policy.verdicts.health import Component
+from ..errors import ResourceError
+from ..facts import Storage
+from ..resources import Resource, count, is_present, link_path, mapping, path_key, related, sequence, text
+from .browser import Browser, Listing
+from .drives import NO_RAID, Drive, count_drives, drive_name, merge_drives, parse_drive, raid_level
+from .machine import Machine
+from .pci import count_nvme_devices
+from .status import combine, name_of, observe
+
+
+@dataclass
+class Survey:
+    """Gathers what the controllers say, and what could not be read."""
+
+    controllers: int = 0
+    drives: list[Drive] = field(default_factory=list)
+    levels: set[str | None] = field(default_factory=set)
+    drives_complete: bool = True
+    evidence: list[Component] = field(default_factory=list)
+
+    @property
+    def health(self) -> Component:
+        component = combine(self.evidence)
+        # A drive is what gets replaced, so it is named before the volume and controller that suffer from it.
+        parts = sorted(component.faulty_parts, key=lambda part: not part.name.startswith("drive"))
+        return replace(component, faulty_parts=tuple(parts))
+
+    def add_controllers(self, controllers: Listing) -> list[Resource]:
+        present = [controller for controller in controllers.members if is_present(controller)]
+        self.controllers += len(present)
+        self.evidence += [observe(controller, f"controller {name_of(controller)}") for controller in present]
+        if controllers.problem:
+            self.add_drives(Listing(problem=controllers.problem))
+            self.levels.add(None)
+        return present
+
+    def add_drives(self, listing: Listing, protocols: tuple[str, ...] = ()) -> list[Drive]:
+        """Notes their health, and returns them for the caller to merge."""
+        self.evidence += [observe(drive, drive_name(drive)) for drive in listing.members]
+        self.evidence.append(Component(problem=listing.problem))
+        self.drives_complete &= listing.problem is None
+        return [drive for resource in listing.members if (drive := parse_drive(resource, protocols))]
+
+    def add_volumes(self, listing: Listing) -> None:
+        volumes = [volume for volume in listing.members if is_present(volume)]
+        self.evidence += [observe(volume, _volume_name(volume)) for volume in volumes]
+        self.evidence.append(Component(problem=listing.problem))
+        self.levels |= {raid_level(volume) for volume in volumes} | ({None} if listing.problem else set())
+
+
+def read_storage(machine: Machine) -> Storage:
+    survey = survey_storage(machine)
+    if not survey.controllers:
+        return Storage()  # The BMC is blind to some disks, so seeing no controller is not seeing no disks.
+    hdd, ssd, nvme = (
+        count_drives(survey.drives, kind) if survey.drives_complete else None for kind in ("hdd", "ssd", "nvme")
+    )
+    if nvme is not None and related(machine.system, "Storage") is None:
+        direct = count_nvme_devices(machine)  # SmartStorage knows only what is behind a Smart Array.
+        nvme = None if direct is None else nvme + direct
+    levels = sorted(level for level in survey.levels if level and level != NO_RAID)
+    return Storage(hdd, ssd, nvme, None if None in survey.levels else tuple(levels))
+
+
+def survey_storage(machine: Machine) -> Survey:
+    survey = Survey()
+    _survey_smart_storage(machine, survey)
+    _survey_standard_storage(machine, survey)
+    if not survey.drives:
+        _survey_simple_storage(machine, survey)
+    return survey
+
+
+def _volume_name(volume: Resource) -> str:
+    number = count(volume, "LogicalDriveNumber")
+    return f"volume {name_of(volume) if number is None else number}"
+
+
+def _survey_smart_storage(machine: Machine, survey: Survey) -> None:
+    link = related(machine.hpe, "SmartStorage")
+    if link is None:
+        return
+    browser = machine.browser
+    for name in ("ArrayControllers", "HostBusAdapters"):
+        for controller in survey.add_controllers(_smart_controllers(browser, link, name)):
+            physical = related(controller, "PhysicalDrives") or related(controller, "Drives") or {}
+            drives = survey.add_drives(browser.members(physical))
+            spare = survey.add_drives(browser.members(related(controller, "UnconfiguredDrives")))
+            survey.drives += merge_drives(drives, spare)
+            if name == "ArrayControllers":
+                survey.add_volumes(browser.members(related(controller, "LogicalDrives") or {}))
+
+
+def _smart_controllers(browser: Browser, smart_storage: object, name: str) -> Listing:
+    """Every iLO has these at the same place, so the resource that links to them is read only if they are not."""
+    if base := link_path(smart_storage):
+        listing = browser.members(f"{base}{name}/" if base.endswith("/") else f"{base}/{name}")
+        if listing.members or listing.problem is None:
+            return listing
+    try:
+        link = related(browser.get(smart_storage), name)
+    except ResourceError as error:
+        return Listing(problem=str(error))
+    return browser.members({} if link is None and name == "ArrayControllers" else link)
+
+
+def _survey_standard_storage(machine: Machine, survey: Survey) -> None:
+    browser = machine.browser
+    found: list[Drive] = []
+    paths: set[str] = set()
+    for summary in survey.add_controllers(machine.collection("Storage")):
+        storage = _with_parts_expanded(browser, summary)
+        controllers = [mapping(controller) for controller in sequence(storage, "StorageControllers")]
+        survey.evidence += [observe(controller, f"controller {name_of(storage)}") for controller in controllers]
+        protocols = tuple(str(name) for item in controllers for name in sequence(item, "SupportedDeviceProtocols"))
+        drives = survey.add_drives(_new_drives(browser, storage, paths), protocols)
+        found += drives
+        is_smart_array = drives and all(any(map(drive.is_same, survey.drives)) for drive in drives)
+        if not is_smart_array:  # Otherwise its volumes are known already.
+            survey.add_volumes(browser.members(related(storage, "Volumes")))
+        if "Drives" not in storage and related(storage, "Volumes") is None and not _says_no_drives(storage):
+            survey.levels.add(None)
+    survey.drives = merge_drives(survey.drives, found)
+
+
+def _with_parts_expanded(browser: Browser, storage: Resource) -> Resource:
+    """One request for all its drives, where there are several."""
+    if len(sequence(storage, "Drives")) < 2:
+        return storage
+    try:
+        return browser.get(link_path(storage), expand=True)
+    except ResourceError:
+        return storage
+
+
+def _says_no_drives(storage: Resource) -> bool:
+    return count(storage, "Drives@odata.count") == 0
+
+
+def _new_drives(browser: Browser, storage: Resource, paths: set[str]) -> Listing:
+    """The drives of a controller, without those in `paths`, which another controller shares with it."""
+    links = storage.get("Drives", [] if _says_no_drives(storage) else None)
+    if not isinstance(links, list) or len(links) < (count(storage, "Drives@odata.count") or 0):
+        return Listing(problem=f"{text(storage, '@odata.id') or 'a controller'} does not list all its drives")
+    fresh = [link for link in links if path_key(link_path(link) or "") not in paths]
+    paths.update(path_key(path) for path in map(link_path, links) if path)
+    return browser.each(fresh)
+
+
+def _survey_simple_storage(machine: Machine, survey: Survey) -> None:
+    """It has health, but doesn't say what kind a device is."""
+    controllers = machine.collection("SimpleStorage")
+    devices = [mapping(device) for item in controllers.members for device in sequence(item, "Devices")]
+    if any(map(is_present, devices)):
+        survey.drives_complete = False
+    survey.evidence += [*map(observe, (*controllers.members, *devices)), Component(problem=controllers.problem)]

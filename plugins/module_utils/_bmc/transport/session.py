@@ -1,0 +1,160 @@
+"""A logged-in conversation with one BMC, which always ends by logging out."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import re
+import threading
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from ..errors import BmcError, ResourceError, setting
+from ..resources import Resource, dig, link_path, parse_resource, related, text
+from ..server import Server
+from .channel import Channel, Reply
+from .deadline import Deadline
+from .logins import LoginGate
+from .redfish import RedfishClient
+from .ribcl import RibclClient
+from .tls import TlsContexts
+
+_ROOT = "/redfish/v1/"
+_OLD_ILO4_ROOT = "/rest/v1"
+_SESSIONS = "/redfish/v1/SessionService/Sessions"
+_REFUSED = (400, 401, 403)
+_NOT_OFFERED = (404, 405, 501)
+_LOGOUT_SECONDS = 5.0
+_Result = TypeVar("_Result")
+
+
+@contextlib.contextmanager
+def open_session(
+    server: Server, contexts: TlsContexts, gate: LoginGate, cancelled: threading.Event
+) -> Iterator[Session]:
+    # The time to log out is set aside, so that even a BMC that hangs is done within its timeout.
+    reserve = min(_LOGOUT_SECONDS, server.timeout / 4)
+    with contextlib.closing(Channel(server, contexts, Deadline(server.timeout - reserve, cancelled))) as channel:
+        session = Session(server, channel)
+        try:
+            session.log_in(gate)
+            yield session
+        finally:
+            channel.deadline = Deadline(reserve)
+            session.log_out()
+
+
+class Session:
+    def __init__(self, server: Server, channel: Channel) -> None:
+        self.root: Resource = {}
+        self._server = server
+        self._channel = channel
+        self._client = RedfishClient(channel, server.address)
+        self._ribcl: RibclClient | None = None
+        self._headers: dict[str, str | None] = {}
+        self._location: str | None = None
+
+    def fetch(self, path: str) -> Resource:
+        # Half of the time is kept for the resources that are ready.
+        reply = self._while_busy(lambda: self._client.request("GET", path, self._headers), self._server.timeout / 2)
+        return parse_resource(path, reply.body)
+
+    def embedded_health(self) -> Resource:
+        return (self._ribcl or RibclClient(self._channel, self._server)).embedded_health()
+
+    def log_in(self, gate: LoginGate) -> None:
+        self.root = self._read_root()
+        if dig(self.root, "Oem", "Hp") is not None:
+            self._ribcl = RibclClient(self._channel, self._server)
+            self._headers["OData-Version"] = None  # With it, iLO 4 leaves the members out of its collections.
+        self._while_busy(lambda: self._take_turn(gate), self._server.timeout / 4)
+        self.root = self.root or self.fetch(_ROOT)
+
+    def log_out(self) -> None:
+        if self._location:
+            with contextlib.suppress(BmcError, ResourceError):  # Nothing more can be done, and the facts stand.
+                self._client.request("DELETE", self._location, self._headers)
+
+    def _read_root(self) -> Resource:
+        try:
+            root = self.fetch(_ROOT)
+        except ResourceError as error:
+            if error.status == 401:
+                return {}  # Against the standard, some BMCs want a login first.
+            if error.status != 404:
+                raise
+            try:
+                root = self.fetch(_OLD_ILO4_ROOT)
+            except ResourceError:
+                raise error from None
+        if related(root, "Systems") is None:  # No password for something that is not a BMC.
+            raise ResourceError(_ROOT, "lists no Systems")
+        return root
+
+    def _take_turn(self, gate: LoginGate) -> None:
+        deadline = self._channel.deadline
+        with gate.turn(deadline, patience=self._server.timeout / 4):
+            deadline.next_wait()
+            # A login is heard out even in a cancelled run: its reply holds the only key to the session.
+            self._channel.deadline = deadline.with_grace(_LOGOUT_SECONDS)
+            try:
+                self._authenticate()
+            except ResourceError as error:
+                if error.busy or error.status not in _REFUSED:
+                    raise
+                raise BmcError(
+                    "auth",
+                    f"{self._server.address} refused the login (HTTP {error.status}). "
+                    f"Check {setting('username')} and {setting('password')}.",
+                ) from None
+            finally:
+                self._channel.deadline = deadline
+
+    def _authenticate(self) -> None:
+        sessions = _session_path(link_path(related(self.root, "Sessions"))) or _SESSIONS
+        credentials = {"UserName": self._server.username, "Password": self._server.password}
+        try:
+            reply = self._client.request("POST", sessions, self._headers, credentials)
+        except ResourceError as error:
+            if error.status not in _NOT_OFFERED:
+                raise
+            self._use_basic_authentication()
+            return
+        token = reply.headers.get("x-auth-token", "").strip()
+        if not token or not token.isprintable():
+            raise ResourceError(sessions, "answered the login without a session token")
+        self._headers["X-Auth-Token"] = token
+        self._location = _location_of(reply, sessions)
+
+    def _use_basic_authentication(self) -> None:
+        pair = f"{self._server.username}:{self._server.password}"
+        self._headers["Authorization"] = f"Basic {base64.b64encode(pair.encode()).decode()}"
+        self._client.request("GET", link_path(related(self.root, "Systems")) or f"{_ROOT}Systems", self._headers)
+
+    def _while_busy(self, request: Callable[[], _Result], keep_seconds: float) -> _Result:
+        pause = min(0.5, self._server.timeout / 20)
+        while True:
+            try:
+                return request()
+            except ResourceError as error:
+                if not error.busy or self._channel.deadline.remaining - pause < keep_seconds:
+                    raise
+            self._channel.deadline.sleep(pause)
+            pause = min(2 * pause, 5.0)
+
+
+def _session_path(link: str | None) -> str | None:
+    """Only sessions are ever created or deleted. The host is dropped: behind NAT, a BMC names itself otherwise."""
+    match = re.fullmatch(
+        r"(?:https?://[^/]*)?((?:/[\w-]+)*/sessions(?:/[\w-][\w.:@=+-]*)?/?)", link or "", re.IGNORECASE
+    )
+    return match[1] if match else None
+
+
+def _location_of(reply: Reply, sessions: str) -> str | None:
+    candidates = [reply.headers.get("location")]
+    with contextlib.suppress(ResourceError):
+        body = parse_resource(sessions, reply.body)
+        candidates += [link_path(body), f"{sessions.rstrip('/')}/{text(body, 'Id') or ''}"]
+    paths = filter(None, map(_session_path, candidates))
+    return next((path for path in paths if not path.lower().rstrip("/").endswith("/sessions")), None)

@@ -1,0 +1,170 @@
+#!/usr/bin/python
+# Copyright: The metalpool.k8s maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: hardware_info
+short_description: Read health, security and hardware facts from many BMCs at once
+version_added: 0.1.0
+description:
+  - Reads all the given servers in parallel, so run it once for a fleet, not once for each host.
+  - A server that cannot be read is listed in RV(errors), and doesn't fail the task.
+  - When three BMCs have refused a username and password and none has accepted them, they are not tried on the rest.
+author: The metalpool.k8s maintainers
+extends_documentation_fragment: metalpool.k8s.bmc
+options:
+  servers:
+    description: The servers to read. An option that a server doesn't set has the task's value.
+    type: list
+    elements: dict
+    required: true
+    suboptions:
+      name:
+        description: The server's key in the result, such as the name of its Node.
+        type: str
+        required: true
+      address:
+        description: The BMC, as C(host), C(host:port), an IPv6 address or an https URL.
+        type: str
+        required: true
+      username:
+        description: Overrides O(username).
+        type: str
+      password:
+        description: Overrides O(password).
+        type: raw
+      ca_path:
+        description: Overrides O(ca_path).
+        type: path
+      fingerprint:
+        description: Overrides O(fingerprint).
+        type: str
+      validate_certs:
+        description: Overrides O(validate_certs).
+        type: bool
+      proxy:
+        description: Overrides O(proxy).
+        type: str
+      system:
+        description: Overrides O(system).
+        type: str
+      timeout:
+        description: Overrides O(timeout).
+        type: float
+      health_components:
+        description: Overrides O(health_components).
+        type: list
+        elements: str
+        choices: [bios, fans, temperatures, battery, processors, memory, network, storage]
+      security_baseline:
+        description: Overrides O(security_baseline).
+        type: dict
+  workers:
+    description: The most servers to read at the same time.
+    type: int
+    default: 256
+seealso:
+  - module: metalpool.k8s.bmc_facts
+"""
+
+EXAMPLES = r"""
+- name: Read two servers
+  metalpool.k8s.hardware_info:
+    username: monitor
+    password: "{{ vault_bmc_password }}"
+    ca_path: /etc/pki/ilo-ca.pem
+    servers:
+      - name: worker1
+        address: ilo1.example.com
+      - name: worker2
+        address: ilo2.example.com
+        fingerprint: "{{ worker2_fingerprint }}"
+  register: fleet
+
+- name: Read only health, through a proxy, and leave unplugged ports out of the verdict
+  metalpool.k8s.hardware_info:
+    servers: "{{ rack_servers }}"
+    proxy: socks5h://bastion.example.com:1080
+    sections: [health]
+    health_components: [bios, fans, temperatures, battery, processors, memory, storage]
+  register: fleet
+  failed_when: fleet.errors | length > 0
+"""
+
+RETURN = r"""
+servers:
+  description:
+    - The facts of each server that was read, by name.
+    - They have the shape of C(ansible_facts.bmc_hardware) in M(metalpool.k8s.bmc_facts).
+  returned: success
+  type: dict
+  sample:
+    worker1:
+      vendor: HPE
+      model: ProLiant DL380 Gen11
+      memory: {gib: 512, persistent_gib: 0}
+errors:
+  description:
+    - For each server that was not read, by name, the C(kind) of error and a C(message) with the cause and the remedy.
+    - The kinds are V(unreachable), V(timeout), V(tls), V(proxy), V(auth), V(auth_skipped), V(busy), V(protocol),
+      V(system), V(dependency), V(cancelled) and V(internal).
+  returned: success
+  type: dict
+  sample:
+    worker2:
+      kind: auth
+      message: ilo2.example.com:443 refused the login (HTTP 401).
+"""
+
+import os
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._bmc.arguments import common_arguments, server_arguments, withdraw_secrets
+from ..module_utils._bmc.fleet import DEFAULT_WORKERS, read_servers
+from ..module_utils._bmc.server import InvalidServerError, Server, parse_server
+
+
+def parse_servers(params: dict[str, Any]) -> tuple[list[Server], list[str]]:
+    """The valid servers, and every problem with the parameters."""
+    servers = []
+    names = Counter(entry["name"] for entry in params["servers"])
+    problems = [f"{name}: name is used {times} times" for name, times in names.items() if times > 1]
+    if params["workers"] < 1:
+        problems.append("workers must be at least 1")
+    for entry in params["servers"]:
+        own = {option: value for option, value in entry.items() if value not in (None, "")}
+        try:
+            servers.append(parse_server(entry["name"], params | own, os.environ))
+        except InvalidServerError as error:
+            problems += [f"{entry['name']}: {option} {message}" for option, message in error.problems]
+    return servers, problems
+
+
+def main() -> None:
+    required = {"type": "str", "required": True}
+    server = {"name": required, "address": required, **server_arguments()}
+    module = AnsibleModule(
+        argument_spec={
+            **common_arguments(),
+            "servers": {"type": "list", "elements": "dict", "required": True, "options": server},
+            "workers": {"type": "int", "default": DEFAULT_WORKERS},
+        },
+        supports_check_mode=True,
+    )
+    servers, problems = parse_servers(module.params)
+    withdraw_secrets(module)
+    if problems:
+        module.fail_json(msg="\n".join(["No BMC was read, because of:", *problems]))
+    readings = read_servers(servers, workers=module.params["workers"], sections=module.params["sections"])
+    module.exit_json(changed=False, **asdict(readings))
+
+
+if __name__ == "__main__":
+    main()
