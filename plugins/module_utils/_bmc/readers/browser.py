@@ -68,12 +68,13 @@ class Browser:
             page = self.get(path, expand=True)  # It came inside its parent, so its own members are only links.
         promised = count(page, "Members@odata.count") or count(page, "Total") or 0
         pages = {path_key(path)}
-        listed: set[str] = set()
+        listed: dict[str | None, list[object]] = {}
         while True:
             for entry in _entries_of(page, path):
-                identity = path_key(link_path(entry) or f"entry {len(listed)}")
-                if identity not in listed:
-                    listed.add(identity)
+                # Pages may overlap. An address alone doesn't tell, because different members can share one.
+                twins = listed.setdefault(link_path(entry), [])
+                if link_path(entry) is None or entry not in twins:
+                    twins.append(entry)
                     yield entry
             following = _next_page(page, path)
             if following is None:
@@ -82,8 +83,8 @@ class Browser:
                 raise ResourceError(path, f"pages in a circle, or has more than {MAX_PAGES} pages")
             pages.add(path_key(following))
             page = self.get(following)
-        if len(listed) < promised:
-            raise ResourceError(path, f"lists {len(listed)} of its {promised} members")
+        if (found := sum(map(len, listed.values()))) < promised:
+            raise ResourceError(path, f"lists {found} of its {promised} members")
 
     def _resolve(self, links: Iterable[object]) -> Listing:
         members, problem = [], None
