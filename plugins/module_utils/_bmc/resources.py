@@ -13,6 +13,16 @@ Resource = Mapping[str, Any]
 MAX_NESTING = 64
 MAX_TEXT = 200
 _MAX_NUMBER = 10**15
+_FILLERS = (
+    "n/a",
+    "na",
+    "none",
+    "unknown",
+    "not available",
+    "not specified",
+    "default string",
+    "to be filled by o.e.m.",
+)
 
 
 def parse_resource(path: str, body: bytes) -> Resource:
@@ -57,6 +67,12 @@ def text(node: object, *keys: str) -> str | None:
         return None
     printable = "".join(character if character.isprintable() else " " for character in value[: 4 * MAX_TEXT])
     return " ".join(printable.split())[:MAX_TEXT] or None
+
+
+def label(node: object, *keys: str) -> str | None:
+    """Text that names something, unless it is one of the fillers that firmware puts in an unset field."""
+    value = text(node, *keys)
+    return None if value is None or value.lower() in _FILLERS else value
 
 
 def number(node: object, *keys: str) -> float | None:

@@ -83,8 +83,7 @@ def _text(value: object) -> str:
 
 
 def _boolean(value: object) -> bool:
-    word = str(value).strip()
-    switch = {"1": True, "0": False}.get(word, as_switch(word))
+    switch = as_switch(str(value).strip())
     if switch is None:
         raise ValueError("must be true or false")
     return switch

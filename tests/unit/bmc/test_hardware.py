@@ -109,6 +109,7 @@ def test_memory_is_summed_from_the_modules_where_the_summary_falls_short():
         ),
         ({"DevicesandIOPorts_IntelVTforDirectedIOVTd": "Enabled"}, (None, True, None)),
         ({"SVMMode#0012": "Disabled", "IOMMU_00F2": "Auto", "SR_IOVSupport_0047": True}, (False, None, True)),
+        ({"SRIOVEnable": 1, "VTdSupport": 0}, (None, False, True)),
         ({"VirtualNuma": "Enabled", "IioVtdErrorEn": "Enable"}, (None, None, None)),
     ],
 )
@@ -153,3 +154,12 @@ def test_of_two_hosts_the_user_must_name_one_and_gets_none_of_the_others_gpus():
             read(tree, system=system)
     assert read(tree, system="other")["model"] == "Twin"
     assert read(tree, system="/redfish/v1/Systems/1/")["gpu"]["count"] == 0
+
+
+def test_a_gpu_without_a_model_takes_the_name_of_its_card():
+    tree = build_server("a", generation=None, gpus=1)
+    tree["/redfish/v1/card"] = {"Model": "N/A", "Name": "NVIDIA L40"}
+    tree[f"{SYSTEM}/processors/3"].update(Model=None, Name="GPU 1")
+    assert read(tree)["gpu"] == {"count": 1, "models": None}
+    tree[f"{SYSTEM}/processors/3"]["Links"] = {"PCIeDevice": {"@odata.id": "/redfish/v1/card"}}
+    assert read(tree)["gpu"] == {"count": 1, "models": ["NVIDIA L40"]}

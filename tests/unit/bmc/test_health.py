@@ -141,3 +141,18 @@ def test_fans_and_temperatures_are_found_without_the_thermal_resource():
     for expand in (True, False):
         health = read(tree, serving={"expand": expand})["health"]
         assert messages(health) == ["fans Warning: Fan 9", "temperatures Warning: Inlet"]
+
+
+def test_fans_are_found_on_a_chassis_that_the_system_does_not_link_to():
+    tree = with_failures(build_server("a", generation=None), {"fan": "Warning"})
+    tree[SYSTEM]["Links"]["Chassis"] = []
+    tree["/redfish/v1"]["Chassis"] = {"@odata.id": "/redfish/v1/Chassis"}
+    tree["/redfish/v1/chassis"] = {"Members": [{"@odata.id": "/redfish/v1/Chassis/1"}]}
+    assert messages(read(tree)["health"]) == ["fans Warning: Fan 1"]
+
+
+@pytest.mark.parametrize("reply", [{}, {"error": {"code": "Base.1.1.GeneralError"}}])
+def test_a_part_whose_reply_is_empty_or_an_error_is_unreadable(reply):
+    tree = build_server("a", generation=None)
+    tree[f"{SYSTEM}/storage/1/drives/1"] = reply
+    assert read(tree)["health"]["status"] == "Unknown"

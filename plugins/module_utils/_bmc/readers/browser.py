@@ -34,21 +34,10 @@ class Browser:
         self._seen: dict[str, Resource | ResourceError] = {}
 
     def get(self, link: object, *, expand: bool = False) -> Resource:
-        if isinstance(link, Mapping) and _is_expanded(link):
-            return link
-        path = link_path(link)
-        if path is None:
-            raise ResourceError("a link", "is missing or malformed")
-        key = path_key(path)
-        if key not in self._seen:
-            try:
-                self._seen[key] = self._fetch_expanded(path) if expand else self._fetch(path)
-            except ResourceError as error:
-                self._seen[key] = error
-        found = self._seen[key]
-        if isinstance(found, ResourceError):
-            raise found
-        return found
+        resource = link if isinstance(link, Mapping) and _has_content(link) else self._follow(link, expand)
+        if "error" in resource or not _has_content(resource):  # Some firmware sends these with a 200.
+            raise ResourceError(link_path(link) or "a resource", "is empty, or holds an error")
+        return resource
 
     def each(self, links: object) -> Listing:
         """The resources behind an array of links. None stands for an array that the BMC doesn't offer."""
@@ -86,6 +75,21 @@ class Browser:
         if (found := sum(map(len, listed.values()))) < promised:
             raise ResourceError(path, f"lists {found} of its {promised} members")
 
+    def _follow(self, link: object, expand: bool) -> Resource:
+        path = link_path(link)
+        if path is None:
+            raise ResourceError("a link", "is missing or malformed")
+        key = path_key(path)
+        if key not in self._seen:
+            try:
+                self._seen[key] = self._fetch_expanded(path) if expand else self._fetch(path)
+            except ResourceError as error:
+                self._seen[key] = error
+        found = self._seen[key]
+        if isinstance(found, ResourceError):
+            raise found
+        return found
+
     def _resolve(self, links: Iterable[object]) -> Listing:
         members, problem = [], None
         try:
@@ -111,7 +115,7 @@ class Browser:
         return resource
 
 
-def _is_expanded(link: Resource) -> bool:
+def _has_content(link: Resource) -> bool:
     return any(not key.startswith("@") and key != "href" for key in link)
 
 

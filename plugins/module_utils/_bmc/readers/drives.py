@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from ..resources import Resource, is_present, number, text
+from ..resources import Resource, is_present, label, number, text
 from .status import name_of
 
 KINDS = frozenset({"hdd", "ssd", "nvme"})
@@ -39,14 +39,14 @@ class Drive:
 
 def parse_drive(resource: Resource, controller_protocols: Collection[str] = ()) -> Drive | None:
     """None for what is no disk: an empty bay, a USB stick, or the gap that a vanished drive has left."""
-    media, serial = text(resource, "MediaType"), text(resource, "SerialNumber")
-    protocol = text(resource, "Protocol") or text(resource, "InterfaceType")
+    media, serial = text(resource, "MediaType"), label(resource, "SerialNumber")
+    protocol = label(resource, "Protocol") or label(resource, "InterfaceType")
     is_gap = text(resource, "Status", "State") == "UnavailableOffline" and not (
         media or serial or number(resource, "CapacityBytes")
     )
     if not is_present(resource) or is_gap or protocol == "USB":
         return None
-    protocols = [protocol] if protocol and protocol != "Unknown" else controller_protocols
+    protocols = [protocol] if protocol else controller_protocols
     buses = {name.upper() in _NVME_PROTOCOLS for name in protocols} or {True, False}
     by_bus = {kind for is_nvme in buses for kind in (["nvme"] if is_nvme else ["hdd", "ssd"])}
     kinds = {"hdd"} if media in ("HDD", "SMR") else by_bus - {"hdd"} if media == "SSD" else by_bus

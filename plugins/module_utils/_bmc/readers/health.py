@@ -23,6 +23,7 @@ _AGGREGATES = {
     "network": "Network",
     "storage": "Storage",
 }
+_ENCLOSURES = ("RackMount", "StandAlone", "Enclosure", "Shelf", "Sled", "Blade")
 
 
 def read_components(machine: Machine) -> dict[str, Component]:
@@ -102,16 +103,20 @@ def _interface_name(interface: Resource) -> str:
 
 
 def _thermal(machine: Machine, key: str, newer: Callable[[Machine, Resource], Listing]) -> Component:
-    """Reads the Thermal resource, or else those that have replaced it."""
-    chassis = machine.chassis()
-    listings = [Listing(problem=chassis.problem)]
-    for enclosure in chassis.members:
-        link = related(enclosure, "Thermal")
-        if link is None:
-            listings.append(newer(machine, enclosure))
-        else:
-            listings.append(machine.browser.each(machine.browser.get(link).get(key)))
-    return observe_all(Listing.join(listings))
+    """Reads the Thermal resource, or else with `newer` those that have replaced it."""
+
+    def parts_of(chassis: Resource) -> Listing:
+        link = related(chassis, "Thermal")
+        return newer(machine, chassis) if link is None else machine.browser.each(machine.browser.get(link).get(key))
+
+    linked = machine.chassis()
+    parts = Listing.join([Listing(problem=linked.problem), *map(parts_of, linked.members)])
+    if not parts.members and not parts.problem and machine.is_only_host:
+        # Some BMCs keep them on a chassis that the System doesn't link to.
+        every = machine.browser.members(related(machine.root, "Chassis"))
+        likely = [item for item in every.members if "Thermal" in item or item.get("ChassisType") in _ENCLOSURES]
+        parts = Listing.join([Listing(problem=every.problem), *map(parts_of, likely)])
+    return observe_all(parts)
 
 
 def _subsystem_fans(machine: Machine, chassis: Resource) -> Listing:

@@ -30,6 +30,7 @@ class Machine:
     root: Resource
     system: Resource
     boards: Listing
+    is_only_host: bool
 
     @property
     def is_ilo4(self) -> bool:
@@ -85,9 +86,10 @@ def find_machine(source: Source, wanted: str | None) -> Machine:
         raise _choose(entries, "This BMC has several Systems, and it is not clear which is the host")
     # Beside several hosts, nothing says whose a board is.
     others = [other for other in systems.members if other is not system and not _is_host(other)]
-    if others and hosts != [system]:
-        return Machine(browser, root, system, Listing(problem="several Systems share this BMC"))
-    return Machine(browser, root, system, Listing(tuple(others), systems.problem))
+    is_only_host = hosts == [system] or len(entries) == 1
+    if others and not is_only_host:
+        return Machine(browser, root, system, Listing(problem="several Systems share this BMC"), is_only_host)
+    return Machine(browser, root, system, Listing(tuple(others), systems.problem), is_only_host)
 
 
 def _is_host(system: Resource) -> bool:

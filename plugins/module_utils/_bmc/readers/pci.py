@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from ..facts import Gpu
-from ..resources import Resource, count, is_present, related, text
+from ..resources import Resource, count, is_present, label, related, text
 from .browser import Listing
 from .machine import Machine
 
@@ -21,19 +21,19 @@ def read_gpus(machine: Machine) -> Gpu:
     if related(machine.hpe, "PCIDevices") is not None:
         devices = _hpe_devices(machine)
         verdicts = [_is_gpu(count(item, "ClassCode"), count(item, "VendorID"), item) for item in devices]
-        return _tally(devices, verdicts)
+        return _tally(machine, devices, verdicts)
     if machine.is_ilo:
         return Gpu()  # iLO 5 lists no GPU under Processors.
     systems = (machine.system, *machine.boards.members)
     processors = Listing.join(machine.browser.members(related(system, "Processors")) for system in systems)
     if machine.boards.problem or processors.problem:
         return Gpu()
-    types = [text(processor, "ProcessorType") for processor in processors.members if is_present(processor)]
+    present = _all_or_none(processors)
+    types = [text(processor, "ProcessorType") for processor in present]
     if "GPU" in types:
-        present = [processor for processor in processors.members if is_present(processor)]
-        return _tally(present, [None if kind is None else kind == "GPU" for kind in types])
+        return _tally(machine, present, [None if kind is None else kind == "GPU" for kind in types])
     devices = _pcie_devices(machine)
-    return _tally(devices, [_has_gpu_function(machine, device) for device in devices])
+    return _tally(machine, devices, [_has_gpu_function(machine, device) for device in devices])
 
 
 def count_nvme_devices(machine: Machine) -> int | None:
@@ -43,16 +43,21 @@ def count_nvme_devices(machine: Machine) -> int | None:
     return classes.count((_STORAGE_CLASS, _NVME_SUBCLASS))
 
 
-def _tally(devices: Sequence[Resource], verdicts: Sequence[bool | None]) -> Gpu:
+def _tally(machine: Machine, devices: Sequence[Resource], verdicts: Sequence[bool | None]) -> Gpu:
     if not devices or None in verdicts:
         return Gpu()
-    models = [_model_of(device) for device, is_gpu in zip(devices, verdicts, strict=True) if is_gpu]
+    models = [_model_of(machine, device) for device, is_gpu in zip(devices, verdicts, strict=True) if is_gpu]
     return Gpu(len(models), None if None in models else tuple(sorted(set(filter(None, models)))))
 
 
-def _model_of(device: Resource) -> str | None:
-    # A Processor's Name is generic. A PCI device often has nothing else.
-    return text(device, "Model") or (None if "ProcessorType" in device else text(device, "Name"))
+def _model_of(machine: Machine, device: Resource) -> str | None:
+    if "ProcessorType" not in device:
+        return label(device, "Model") or label(device, "Name")
+    if model := label(device, "Model"):
+        return model
+    # A Processor's own Name is only a number, such as "GPU 1".
+    cards = machine.browser.each([related(device, "PCIeDevice")]).members
+    return next((label(card, "Model") or label(card, "Name") for card in cards), None)
 
 
 def _all_or_none(listing: Listing) -> list[Resource]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from ..._policy.verdicts.health import COMPONENTS, judge_health, unknown_health
 from ..errors import ResourceError
 from ..facts import Bios, Bmc, Facts, Health, Network, Security
-from ..resources import Resource, related, sequence, text
+from ..resources import Resource, label, related, sequence, text
 from ..server import Server
 from . import bios, ilo4
 from .compute import read_cpu, read_memory
@@ -31,9 +31,9 @@ def read_facts(source: Source, server: Server, sections: Collection[str]) -> Fac
     machine = find_machine(source, server.system)
     system = machine.system
     facts = Facts(
-        vendor=text(system, "Manufacturer") or text(machine.root, "Vendor"),
-        model=text(system, "Model"),
-        serial=text(system, "SerialNumber"),
+        vendor=label(system, "Manufacturer") or label(machine.root, "Vendor"),
+        model=label(system, "Model"),
+        serial=label(system, "SerialNumber"),
         uuid=_usable_uuid(text(system, "UUID")),
         power_state=machine.power_state,
     )

@@ -67,7 +67,10 @@ def connect_securely(server: Server, contexts: TlsContexts, deadline: Deadline) 
     except (ssl.SSLEOFError, ConnectionError) as error:
         raise connection_lost(server, error) from None
     except OSError as error:
-        remedy = f"Check that {setting('address')} names the BMC's HTTPS port, and that it offers TLS 1.2 or later."
+        remedy = (
+            f"Check that {setting('address')} names an HTTPS port with TLS 1.2 or later. "
+            f"The weak keys and ciphers of an old BMC are accepted only with {setting('fingerprint')}."
+        )
         raise BmcError("tls", f"No TLS with {server.address}: {describe(error)}. {remedy}") from None
     shown = _fingerprint_of(connection)
     if server.fingerprint not in (None, shown):

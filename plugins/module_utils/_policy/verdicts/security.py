@@ -17,8 +17,8 @@ DEFAULT_BASELINE: Baseline = (
 )
 
 _SWITCHES = {
-    **dict.fromkeys(("enabled", "enable", "on", "true", "yes"), True),
-    **dict.fromkeys(("disabled", "disable", "off", "false", "no"), False),
+    **dict.fromkeys(("enabled", "enable", "on", "true", "yes", "1"), True),
+    **dict.fromkeys(("disabled", "disable", "off", "false", "no", "0"), False),
 }
 
 
