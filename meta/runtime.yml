@@ -6,3 +6,4 @@ action_groups:
     - hardware_info
     - node_info
     - node_state
+    - placement_info

@@ -31,7 +31,13 @@ class EvictionError(MetalpoolError):
 
 
 def evict(
-    client: Client, pods: Iterable[Pod], *, timeout: float, check: Callable[[], None], progress: Callable[[str], None]
+    client: Client,
+    pods: Iterable[Pod],
+    *,
+    timeout: float,
+    check: Callable[[], None],
+    progress: Callable[[str], None],
+    on_evicted: Callable[[Pod], None] = lambda pod: None,
 ) -> None:
     """Returns once all of `pods` are gone. `check` raises if this run may no longer write."""
     deadline = time.monotonic() + timeout
@@ -42,8 +48,11 @@ def evict(
             if previous != _TERMINATING:
                 check()
                 left[pod] = _request_eviction(client, pod)
-                if left[pod] != previous:
-                    progress(f"Evicting {pod}" if left[pod] == _TERMINATING else f"Waiting to evict {pod}: {left[pod]}")
+                if left[pod] == _TERMINATING:
+                    progress(f"Evicting {pod}")
+                    on_evicted(pod)
+                elif left[pod] != previous:
+                    progress(f"Waiting to evict {pod}: {left[pod]}")
         time.sleep(pause)
         pause = min(pause * 1.5, _LONGEST_PAUSE)
         check()

@@ -14,17 +14,26 @@ _OCCUPYING_A_NODE = "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Faile
 
 
 def load_workloads(client: Client) -> Workloads:
-    pods = tuple(map(Pod.from_api, client.items(PODS, fieldSelector=_OCCUPYING_A_NODE)))
+    pods = list_pods(client)
     uses_claims = any(pod.claims or pod.ephemeral_claims for pod in pods)
     workloads = Workloads(pods, _volumes_by_claim(client) if uses_claims else {})
     if not workloads.known_drivers:
         return workloads
     daemon_sets = map(CsiDaemonSet.from_api, client.items("/apis/apps/v1/daemonsets"))
-    registered = {
+    registered = registered_drivers(client)
+    return replace(workloads, csi_daemon_sets=tuple(filter(None, daemon_sets)), registered_drivers=registered)
+
+
+def list_pods(client: Client) -> tuple[Pod, ...]:
+    return tuple(map(Pod.from_api, client.items(PODS, fieldSelector=_OCCUPYING_A_NODE)))
+
+
+def registered_drivers(client: Client) -> dict[str, frozenset[str]]:
+    """The CSI drivers on each Node."""
+    return {
         each["metadata"]["name"]: frozenset(driver["name"] for driver in each["spec"].get("drivers") or ())
         for each in client.items("/apis/storage.k8s.io/v1/csinodes")
     }
-    return replace(workloads, csi_daemon_sets=tuple(filter(None, daemon_sets)), registered_drivers=registered)
 
 
 def _volumes_by_claim(client: Client) -> dict[tuple[str, str], Volume]:

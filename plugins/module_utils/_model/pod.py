@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
@@ -85,6 +86,28 @@ class Constraints:
 
 
 @dataclass(frozen=True)
+class Aversion:
+    """A term of required pod anti-affinity. `namespaces` is None where it may reach into any."""
+
+    topology_key: str
+    selector: tuple[Requirement, ...]
+    namespaces: tuple[str, ...] | None
+
+    def repels(self, pod: Pod) -> bool:
+        in_reach = self.namespaces is None or pod.namespace in self.namespaces
+        return in_reach and all(each.matches(pod.labels) for each in self.selector)
+
+    @classmethod
+    def from_api(cls, term: Json, namespace: str) -> Aversion:
+        labels, expressions = (term["labelSelector"].get(name) for name in ("matchLabels", "matchExpressions"))
+        return cls(
+            term["topologyKey"],
+            (*equalities(labels), *map(Requirement.from_api, expressions or ())),
+            None if "namespaceSelector" in term else tuple(term.get("namespaces") or [namespace]),
+        )
+
+
+@dataclass(frozen=True)
 class Pod:
     """`claims` outlive the pod; `ephemeral_claims` are made anew for its replacement."""
 
@@ -98,6 +121,9 @@ class Pod:
     terminating: bool = False
     constraints: Constraints = field(default_factory=Constraints)
     requests: tuple[tuple[str, Decimal], ...] = (("pods", Decimal(1)),)
+    labels: Mapping[str, str] = field(default_factory=dict, hash=False)
+    aversions: tuple[Aversion, ...] = ()
+    host_ports: frozenset[str] = frozenset()
     inline_drivers: tuple[str, ...] = ()
     claims: tuple[str, ...] = ()
     ephemeral_claims: tuple[str, ...] = ()
@@ -122,9 +148,11 @@ class Pod:
     def from_api(cls, pod: Json) -> Pod:
         metadata, spec = pod["metadata"], pod.get("spec") or {}
         owners, volumes = metadata.get("ownerReferences") or (), spec.get("volumes") or ()
-        name = metadata["name"]
+        namespace, name = metadata.get("namespace", "default"), metadata["name"]
+        anti_affinity = ((spec.get("affinity") or {}).get("podAntiAffinity") or {}).get(REQUIRED) or ()
+        ports = [port for container in spec.get("containers") or () for port in container.get("ports") or ()]
         return cls(
-            namespace=metadata.get("namespace", "default"),
+            namespace=namespace,
             name=name,
             uid=metadata.get("uid", ""),
             node=spec.get("nodeName") or None,
@@ -134,6 +162,11 @@ class Pod:
             terminating="deletionTimestamp" in metadata,
             constraints=Constraints.from_api(spec),
             requests=tuple(sorted(pod_requests(spec).items())),
+            labels=metadata.get("labels") or {},
+            aversions=tuple(Aversion.from_api(term, namespace) for term in anti_affinity if "labelSelector" in term),
+            host_ports=frozenset(
+                f"{each['hostPort']}/{each.get('protocol', 'TCP')}" for each in ports if each.get("hostPort")
+            ),
             inline_drivers=tuple(each["csi"]["driver"] for each in volumes if "csi" in each),
             claims=tuple(
                 each["persistentVolumeClaim"]["claimName"] for each in volumes if "persistentVolumeClaim" in each

@@ -46,10 +46,11 @@ def stranded(workloads: Workloads, pods: Iterable[Pod], nodes: Collection[Node])
     leaving = [pod for pod in pods if not pod.terminating]  # The others have been replaced already.
     options = {pod: objections(pod) for pod in leaving if pod.has_controller}
     reasons = {pod: "no controller would start it again" for pod in leaving if not pod.has_controller}
-    room = Room(workloads)
+    room = Room(workloads, nodes)
     for pod in sorted(options, key=lambda pod: _difficulty(pod, options[pod])):
-        if not room.place(pod, (node for node, objection in options[pod] if objection is None)):
-            reasons[pod] = _summary([objection or room.objection(pod, node) or "" for node, objection in options[pod]])
+        refusals = room.place(pod, [node for node, objection in options[pod] if objection is None])
+        if refusals is not None:
+            reasons[pod] = _summary([*refusals, *(objection for node, objection in options[pod] if objection)])
     return tuple(Displaced(pod, reasons[pod]) for pod in leaving if pod in reasons)
 
 

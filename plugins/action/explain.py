@@ -1,0 +1,31 @@
+# Copyright: The metalpool.k8s maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The action behind the explain playbook."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from ..module_utils._errors import Problems
+from ..module_utils._kube.client import connect
+from ..module_utils._policy import values
+from ..module_utils._policy.variables import Variables
+from ..module_utils._run.explain import explain_pods
+from ..plugin_utils._action import CLUSTER_VARIABLE, ControllerAction, connection_options
+from ..plugin_utils._inventory import Inventory
+
+_VARIABLES = ("explain_pod", "explain_namespace")
+
+
+class ActionModule(ControllerAction):
+    def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
+        variables = Variables(inventory.cluster_settings((*_VARIABLES, CLUSTER_VARIABLE)), problems)
+        pod, namespace = (variables.read(name, values.text, None) for name in _VARIABLES)
+        connection = connection_options(variables)
+        problems.raise_if_any()
+        with connect(connection or {}, os.environ) as client:
+            # Ansible is slow to carry a list of every Node for every pod, and the playbook needs only the words.
+            return {"changed": False, "lines": explain_pods(client, pod, namespace)["lines"]}

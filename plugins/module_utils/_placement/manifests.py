@@ -1,0 +1,123 @@
+"""Finds the workloads among manifests, which no API server has checked yet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from .._errors import InvalidValueError, MetalpoolError
+from .._model.node import EFFECTS, Json
+from .._model.pod import REQUIRED, Constraints
+from .._model.selector import OPERATORS
+from .._text import suggestion
+from .fit import Subject
+
+_TEMPLATE = ("spec", "template", "spec")
+_POD_SPECS = {
+    "Pod": ("spec",),
+    "CronJob": ("spec", "jobTemplate", *_TEMPLATE),
+    **dict.fromkeys(
+        ("DaemonSet", "Deployment", "Job", "ReplicaSet", "ReplicationController", "StatefulSet"), _TEMPLATE
+    ),
+}
+_BUILT_IN_GROUPS = ("", "apps", "batch")
+
+# A type stands for any value of it, a tuple for a choice, [x] for a list of x, and a key `str` for any key.
+_REQUIREMENT = {"key": str, "operator": OPERATORS, "values": [str]}
+_TERM = {"matchExpressions": [_REQUIREMENT], "matchFields": [_REQUIREMENT]}
+_TOLERATION = {"key": str, "operator": ("", "Equal", "Exists", "Gt", "Lt"), "value": str, "effect": ("", *EFFECTS)}
+_POD_SPEC = {
+    "nodeName": str,
+    "nodeSelector": {str: str},
+    "affinity": {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [_TERM]}}},
+    "tolerations": [_TOLERATION],
+}
+_CONTAINERS: dict[type, tuple[Any, str]] = {dict: (Mapping, "a mapping"), list: (list, "a list")}
+
+
+def workloads_in(manifests: Iterable[object], namespace: str | None = None) -> list[Subject]:
+    """Each of `manifests` is an object, a list of them, or YAML text. `namespace` is for those that name none."""
+    subjects = []
+    for manifest in _objects(manifests):
+        metadata = _at(manifest, ("metadata",)) or {}
+        name = str(metadata.get("name") or metadata.get("generateName") or "(unnamed)")
+        try:
+            spec = _pod_spec(manifest)
+        except InvalidValueError as error:
+            raise MetalpoolError(f"The manifest of {manifest['kind']} {name} is not valid: {error}") from None
+        if spec is not None:
+            read = Constraints.of_daemon_set if manifest["kind"] == "DaemonSet" else Constraints.from_api
+            home = metadata.get("namespace") or namespace
+            subjects.append(Subject(manifest["kind"], home, name, read(spec), pinned_to=spec.get("nodeName") or None))
+    return subjects
+
+
+def _objects(items: Iterable[object]) -> Iterator[Json]:
+    for item in items:
+        if isinstance(item, str):
+            yield from _objects(_documents(item))
+        elif isinstance(item, list):
+            yield from _objects(item)
+        elif isinstance(item, Mapping) and isinstance(item.get("kind"), str):
+            is_list = item["kind"].endswith("List") and isinstance(item.get("items"), list)
+            yield from _objects(item["items"]) if is_list else [item]
+        elif item is not None:
+            raise MetalpoolError("One of the manifests has no kind. Give whole Kubernetes objects.")
+
+
+def _documents(text: str) -> list[object]:
+    import yaml
+
+    base: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    loader: Any = type("ManifestLoader", (base,), {})
+    for tag in ("value", "timestamp"):  # To Kubernetes, a bare `=` and a date are text.
+        loader.add_constructor(f"tag:yaml.org,2002:{tag}", base.construct_scalar)
+    try:
+        documents = list(yaml.load_all(text, loader))
+    except yaml.YAMLError as error:
+        # The parser's own message quotes the text, which may hold a Secret.
+        mark = getattr(error, "problem_mark", None)
+        where = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
+        raise MetalpoolError(f"The manifests are not valid YAML{where}. Correct the text.") from None
+    if not all(document is None or isinstance(document, Mapping) for document in documents):
+        raise MetalpoolError(
+            "The manifests hold text that is no Kubernetes object. Pass a file's content, not its path."
+        )
+    return documents
+
+
+def _pod_spec(manifest: Json) -> Json | None:
+    group = str(manifest.get("apiVersion", "")).rpartition("/")[0]
+    path = _POD_SPECS.get(manifest["kind"]) if group in _BUILT_IN_GROUPS else None
+    spec = _at(manifest, path or _TEMPLATE)
+    if path is None and "containers" not in (spec or {}):  # A custom resource counts if it has a pod template.
+        return None
+    where = ".".join(path or _TEMPLATE)
+    if spec is None:
+        raise InvalidValueError(f"it has no {where}; add the pod's spec there")
+    _check(spec, _POD_SPEC, where)
+    return spec
+
+
+def _at(manifest: Json, path: Iterable[str]) -> Json | None:
+    found: object = manifest
+    for name in path:
+        found = found.get(name) if isinstance(found, Mapping) else None
+    return found if isinstance(found, Mapping) else None
+
+
+def _check(value: Any, shape: Any, where: str) -> None:
+    kind, noun = _CONTAINERS.get(type(shape), (str, "text; put it in quotes"))
+    if not isinstance(value, kind):
+        raise InvalidValueError(f"{where} must be {noun}")
+    if isinstance(shape, tuple) and value not in shape:
+        raise InvalidValueError(f"{where} cannot be {value!r}; {suggestion(value, filter(None, shape))}")
+    if isinstance(shape, list):
+        for index, item in enumerate(value):
+            _check(item, shape[0], f"{where}[{index}]")
+    if isinstance(shape, dict):
+        if shape is _REQUIREMENT and not (value.get("key") and value.get("operator")):
+            raise InvalidValueError(f"{where} needs a key and an operator")
+        for name, item in value.items():
+            if item is not None and (inner := shape.get(name, shape.get(str))):
+                _check(item, inner, f"{where}.{name}")

@@ -1,0 +1,34 @@
+"""The refusals that a lab's API server cannot be made to send on cue."""
+
+import pytest
+
+from plugins.module_utils._errors import MetalpoolError
+from plugins.module_utils._kube.client import ApiError
+from plugins.module_utils._kube.eviction import EvictionError, evict
+from tests.unit.placement.objects import pod
+
+
+class RefusingClient:
+    def __init__(self, error):
+        self.error = error
+
+    def request(self, *arguments, **options):
+        raise self.error
+
+    def items(self, path, **query):
+        return [{"metadata": {"uid": "web"}}]
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [
+        (ApiError(429, {"message": "Too many requests"}, "POST"), "the API server is throttling requests"),
+        (ApiError(503, {"message": "shutting down."}, "POST"), "shutting down"),
+        (MetalpoolError("connection refused"), "the API server could not be reached"),
+    ],
+)
+def test_a_passing_refusal_is_waited_out_and_not_blamed_on_a_budget(error, cause):
+    with pytest.raises(EvictionError) as caught:
+        evict(RefusingClient(error), [pod("web")], timeout=0, check=lambda: None, progress=print)
+
+    assert caught.value.left == {pod("web"): cause}
