@@ -1,0 +1,30 @@
+# Copyright: The metalpool.k8s maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The action behind the control_plane role."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from ..module_utils._errors import Problems
+from ..module_utils._kube.client import connect
+from ..module_utils._policy.control_plane import VARIABLES, parse_settings
+from ..module_utils._policy.variables import Variables
+from ..module_utils._run.control_plane import Outcome, run_control_plane
+from ..plugin_utils._action import CLUSTER_VARIABLE, ControllerAction, connection_options
+from ..plugin_utils._inventory import Inventory
+
+
+class ActionModule(ControllerAction):
+    def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
+        variables = Variables(inventory.cluster_settings((*VARIABLES, CLUSTER_VARIABLE)), problems)
+        settings, connection = parse_settings(variables), connection_options(variables)
+        problems.raise_if_any()
+        if settings.workloads is None:
+            return Outcome().as_result()
+        with connect(connection or {}, os.environ) as client:
+            outcome = run_control_plane(client, settings, bool(self._task.check_mode), self.progress)
+        return outcome.as_result(diff=bool(self._task.diff))

@@ -1,0 +1,130 @@
+"""Brings the control plane's taints in line with the settings, then moves pods off it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._errors import MetalpoolError
+from .._kube.client import Client
+from .._kube.eviction import EvictionError, evict
+from .._kube.lease import Lease, held_lease
+from .._kube.nodes import check_cluster_id, list_nodes, write_node
+from .._kube.workloads import load_workloads
+from .._model.node import Node
+from .._model.pod import Pod
+from .._policy.control_plane import MEMORY, Change, Plan, Settings, Version, plan_evictions, plan_taints
+from .._text import printable
+
+_CONFLICTS = 10
+
+
+@dataclass
+class Outcome:
+    """What a run did, or in check mode would do. It is filled in step by step, so a failed run reports truly too."""
+
+    summary: str = "control_plane_workloads is not set, so the control plane is left alone"
+    changes: list[Change] = field(default_factory=list)
+    evicted: list[Pod] = field(default_factory=list)
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+
+    def as_result(self, diff: bool = False) -> dict[str, Any]:
+        evictions = (f"{pod.node}: evict {pod} (it does not tolerate the control-plane taint)" for pod in self.evicted)
+        done = [printable(str(step)) for step in (*self.changes, *evictions)]
+        result: dict[str, Any] = {
+            "changed": bool(done),
+            "lines": done if self.error else [*done, printable(self.summary)],
+            "changed_nodes": [change.before.name for change in self.changes],
+            "evicted": [str(pod) for pod in self.evicted],
+            "warnings": list(self.warnings),
+        }
+        if diff:
+            result["diff"] = [_diff(change) for change in self.changes]
+        if self.error:
+            result |= {"failed": True, "msg": self.error if done else f"Nothing was changed. {self.error}"}
+        return result
+
+
+def run_control_plane(client: Client, settings: Settings, check_mode: bool, progress: Callable[[str], None]) -> Outcome:
+    check_cluster_id(client, settings.access.cluster_id)
+    version = _server_version(client)
+    forecast = _forecast(client, settings, version)
+    if check_mode or not (forecast.changes or forecast.evicted):
+        return forecast
+
+    outcome = Outcome()
+    with held_lease(client, settings.access.lease_namespace, settings.access.lease_wait, progress) as lease:
+        try:
+            plan = _write_taints(client, settings, version, lease, outcome)
+            pods = _pods_to_evict(client, settings, plan, outcome)
+            evict(
+                client,
+                pods,
+                timeout=settings.evict_timeout,
+                check=lease.check,
+                progress=progress,
+                on_evicted=outcome.evicted.append,
+            )
+        except EvictionError as error:
+            outcome.error = f"{error}\nRelax what blocks them or raise control_plane_evict_timeout, then run again."
+        except MetalpoolError as error:
+            outcome.error = str(error)
+    return outcome
+
+
+def _forecast(client: Client, settings: Settings, version: Version) -> Outcome:
+    try:
+        plan = plan_taints(settings, list_nodes(client).values(), version)
+    except MetalpoolError as error:
+        return Outcome(error=str(error))
+    outcome = Outcome(plan.summary, list(plan.changes), warnings=plan.warnings)
+    outcome.evicted += _pods_to_evict(client, settings, plan, outcome)
+    return outcome
+
+
+def _write_taints(client: Client, settings: Settings, version: Version, lease: Lease, outcome: Outcome) -> Plan:
+    """Plans afresh after each conflict, since whatever changed may bear on the decision."""
+    conflicts = 0
+    while True:
+        plan = plan_taints(settings, list_nodes(client).values(), version)
+        for change in plan.changes:
+            if write_node(client, change.before, change.after, lease.check) is None:
+                break
+            outcome.changes.append(change)
+        else:
+            outcome.summary, outcome.warnings = plan.summary, plan.warnings
+            return plan
+        conflicts += 1
+        if conflicts == _CONFLICTS:
+            raise MetalpoolError(
+                f"{change.before.name} kept changing between our reading and our writing. Find out what else writes "
+                f"to it with `kubectl get node {change.before.name} -o yaml --show-managed-fields`, and run again."
+            )
+
+
+def _pods_to_evict(client: Client, settings: Settings, plan: Plan, outcome: Outcome) -> tuple[Pod, ...]:
+    if not settings.evict or settings.workloads == "allow":
+        return ()
+    pods, warnings = plan_evictions(plan, load_workloads(client))
+    outcome.warnings += warnings
+    return pods
+
+
+def _server_version(client: Client) -> Version:
+    text = str(client.get("/version").get("gitVersion"))
+    found = re.match(r"v(\d+)\.(\d+)", text)
+    if not found:
+        raise MetalpoolError(f"{client.host} reports its version as {text}. Check that it is a Kubernetes API server.")
+    return int(found[1]), int(found[2])
+
+
+def _diff(change: Change) -> dict[str, str]:
+    def marks(node: Node) -> str:
+        memory = [f"annotation {MEMORY}: {node.annotations[MEMORY]}"] if MEMORY in node.annotations else []
+        return "".join(f"{printable(line)}\n" for line in (*(f"taint {taint}" for taint in node.taints), *memory))
+
+    name = change.before.name
+    return {"before_header": name, "after_header": name, "before": marks(change.before), "after": marks(change.after)}

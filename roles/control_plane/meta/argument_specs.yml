@@ -1,0 +1,54 @@
+---
+# The action checks the values and holds the defaults: an AWX survey sends text, and empty text for no answer.
+argument_specs:
+  main:
+    short_description: Open or close the control plane to ordinary pods
+    version_added: 0.1.0
+    description:
+      - Sets or removes the control-plane taint that suits the Kubernetes version, and can move pods off afterwards.
+      - Run it on localhost. Its variables hold for the whole cluster, so set them in the group C(all).
+    author: The metalpool.k8s maintainers
+    attributes:
+      check_mode:
+        description: Can say what it would change, with read access alone.
+        support: full
+      diff_mode:
+        description: Shows each Node's taints before and after.
+        support: full
+    options:
+      control_plane_workloads:
+        description:
+          - V(forbid) taints the control plane, and V(allow) removes the taint.
+          - V(auto) allows pods until a Ready worker can take them, and forbids them from then on.
+          - Unset, the role does nothing.
+        type: str
+      control_plane_force:
+        description: V(true) lets V(forbid) go ahead although no worker can take ordinary pods.
+        type: raw
+        default: false
+      control_plane_evict:
+        description:
+          - V(true) evicts ordinary pods from a tainted control plane, under their PodDisruptionBudgets.
+          - Pods that tolerate the taint, have no controller or fit no other Node stay.
+        type: raw
+        default: false
+      control_plane_evict_timeout:
+        description: How long the pods may take to leave, in seconds or as a time such as V(10m).
+        type: str
+        default: "300"
+      metalpool_cluster:
+        description:
+          - A mapping with the connection options of M(metalpool.k8s.placement_info), such as C(kubeconfig).
+          - By default, the C(K8S_AUTH_*) variables and the kubeconfig name the cluster.
+        type: raw
+      metalpool_cluster_id:
+        description: The UID of the namespace C(kube-system). Any other cluster is refused.
+        type: str
+      metalpool_lease_namespace:
+        description: The namespace of the Lease through which runs that write take turns.
+        type: str
+        default: kube-system
+      metalpool_lease_wait:
+        description: How long to wait for another run to release the Lease.
+        type: str
+        default: "900"
