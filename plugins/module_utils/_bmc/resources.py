@@ -12,6 +12,7 @@ Resource = Mapping[str, Any]
 
 MAX_NESTING = 64
 MAX_TEXT = 200
+_TOO_DEEP = f"is nested more than {MAX_NESTING} levels deep"
 _MAX_NUMBER = 10**15
 _FILLERS = (
     "n/a",
@@ -26,22 +27,25 @@ _FILLERS = (
 
 
 def parse_resource(path: str, body: bytes) -> Resource:
-    too_deep = ResourceError(path, f"is nested more than {MAX_NESTING} levels deep")
     try:
         resource = json.loads(body.decode("utf-8-sig", errors="replace"), strict=False)
     except RecursionError:
-        raise too_deep from None
+        raise ResourceError(path, _TOO_DEEP) from None
     except ValueError:
         raise ResourceError(path, "is a web page" if body.lstrip()[:1] == b"<" else "is not valid JSON") from None
     if not isinstance(resource, dict):
         raise ResourceError(path, "is not a JSON object")
+    return within_nesting_limit(path, resource)
+
+
+def within_nesting_limit(path: str, resource: Resource) -> Resource:
     level: list[Any] = [resource]
     for _depth in range(MAX_NESTING):
         children = (node.values() if isinstance(node, dict) else node for node in level)
         level = [child for values in children for child in values if isinstance(child, (dict, list))]
         if not level:
             return resource
-    raise too_deep
+    raise ResourceError(path, _TOO_DEEP)
 
 
 def dig(node: object, *keys: str) -> object:
@@ -65,8 +69,9 @@ def text(node: object, *keys: str) -> str | None:
     value = dig(node, *keys)
     if not isinstance(value, str):
         return None
-    printable = "".join(character if character.isprintable() else " " for character in value[: 4 * MAX_TEXT])
-    return " ".join(printable.split())[:MAX_TEXT] or None
+    if not value.isprintable():
+        value = "".join(character if character.isprintable() else " " for character in value[: 4 * MAX_TEXT])
+    return " ".join(value.split())[:MAX_TEXT] or None
 
 
 def label(node: object, *keys: str) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ..._policy.verdicts.security import DEFAULT_BASELINE, Baseline, SecurityVerdict, as_switch, judge_security
 from ..errors import ResourceError
@@ -98,6 +99,7 @@ def check_baseline(
     return judge_security(values, baseline, lacking=lacking, problem=settings.problem)
 
 
+@lru_cache(maxsize=4096)  # A fleet repeats the same few hundred names.
 def _plain_names(name: str) -> tuple[str, str]:
     """Supermicro adds a suffix, as in SR_IOVSupport_0047, and Lenovo a menu, as in Processors_SVMMode."""
     bare = re.sub(r"[_#][0-9A-F]{4}$", "", name).lower()

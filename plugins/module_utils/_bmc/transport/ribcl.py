@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, ParseError
 
 from ..errors import ResourceError
 from ..libraries import require
-from ..resources import Resource, mapping
+from ..resources import Resource, mapping, within_nesting_limit
 from ..server import Server
 from .channel import Channel
 
@@ -32,7 +32,7 @@ class RibclClient:
             health = {}
         if not health:
             raise ResourceError(_PATH, "did not answer with health data")
-        return health
+        return within_nesting_limit(_PATH, health)
 
     def _post(self, script: Element) -> str:
         reply = self._channel.request("POST", _PATH, {}, self._operations._serialize_xml(script).encode())
