@@ -3,19 +3,60 @@
 PYTHON ?= python3
 CACHE := $(CURDIR)/.cache
 VENV := $(CACHE)/venv
-LINK := $(CACHE)/collections/ansible_collections/metalpool/k8s
+LINK := .cache/collections/ansible_collections/metalpool/k8s
+SCENARIOS := $(patsubst extensions/molecule/%/lab.yml,molecule-%,$(wildcard extensions/molecule/*/lab.yml))
 
 export PATH := $(VENV)/bin:$(PATH)
 export ANSIBLE_COLLECTIONS_PATH := $(CACHE)/collections
+export ANSIBLE_HOME := $(CACHE)/ansible
+export HYPOTHESIS_STORAGE_DIRECTORY := $(CACHE)/hypothesis
 
-.PHONY: tools
+.PHONY: help demo lab test unit integration molecule $(SCENARIOS) lint sanity lock tools
 
-tools: $(VENV)/installed $(LINK)
+help: ## List these targets
+	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
 
-$(VENV)/installed: tests/requirements.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: set PYTHON=")'
-	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/python -m pip install --quiet --no-deps --requirement $<
+demo: tools ## Run the collection against a simulated fleet on a real control plane
+	@python -m tests.lab.demo
+
+lab: tools ## Open a shell in the demo's lab; leaving it stops the lab
+	@python -m tests.lab tests/lab/demo.yml -- sh tests/lab/shell.sh
+
+test: unit integration molecule ## Run every test
+
+unit: tools ## Run the unit tests, in seconds
+	python -m pytest -q tests/unit
+
+integration: tools ## Run the tests against the lab
+	python -m pytest -q -n auto --maxprocesses 4 --dist worksteal tests/integration
+
+molecule: tools ## Run the molecule scenarios; molecule-NAME runs one
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync $(SCENARIOS)
+
+$(SCENARIOS): molecule-%: tools
+	python -m tests.lab extensions/molecule/$*/lab.yml -- molecule test --scenario-name $* </dev/null
+
+lint: tools ## Check the Python, the YAML and the plugins' docs
+	ruff check .
+	ruff format --check .
+	mypy
+	ansible-lint </dev/null
+	antsibull-docs lint-collection-docs --plugin-docs --skip-rstcheck --validate-collection-refs self .
+
+sanity: tools ## Run the ansible-test sanity tests that need no download
+	sh tests/sanity/run.sh
+
+lock: ## Pin tests/requirements.in again; needs uv
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		tests/requirements.in --output-file tests/requirements.txt
+
+tools: .cache/venv/installed | $(LINK)
+
+.cache/venv/installed: tests/requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: name one with PYTHON=" if sys.version_info < (3, 11) else 0)'
+	@echo "Installing the pinned Python tools into .cache/venv, once"
+	@test -x "$(VENV)/bin/pip" || $(PYTHON) -m venv "$(VENV)"
+	@"$(VENV)/bin/python" -m pip install --quiet --no-deps --no-compile --requirement $<
 	@touch $@
 
 # Ansible finds a collection only under ansible_collections/<namespace>/<name>.

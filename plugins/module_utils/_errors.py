@@ -26,14 +26,17 @@ class InvalidInputError(MetalpoolError):
     """Every problem in the user's input, as one message."""
 
     def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = list(problems)
         # A mistake in a group's variables is one line, however many hosts inherit it.
         hosts_by_mistake: dict[str, dict[str, None]] = {}
-        for problem in problems:
+        for problem in self.problems:
             hosts = hosts_by_mistake.setdefault(f"{problem.variable}: {problem.message}", {})
             if problem.host is not None:
                 hosts[problem.host] = None
-        lines = [f"- {', '.join(hosts)}: {text}" if hosts else f"- {text}" for text, hosts in hosts_by_mistake.items()]
-        super().__init__("\n".join(["Nothing was written. Fix the following, then run again:", *lines]))
+        self.lines = [
+            f"- {', '.join(hosts)}: {what}" if hosts else f"- {what}" for what, hosts in hosts_by_mistake.items()
+        ]
+        super().__init__("\n".join(["Nothing was written. Fix the following, then run again:", *self.lines]))
 
 
 class Problems:

@@ -33,11 +33,11 @@ class ControllerAction(ActionBase):
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
         """Returns the task's result. Its `warnings` are displayed."""
 
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         task_vars = task_vars or {}
         environment: dict[str, object] = {}
-        self._compute_environment_string(environment)
+        ActionBase._compute_environment_string(self, environment)
         # This process serves one task, and a kubeconfig's exec plugin needs the task's `environment` too.
         os.environ.update({name: str(value) for name, value in environment.items()})
 

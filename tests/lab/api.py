@@ -59,7 +59,9 @@ class Api:
 
     def watch(self, resource):
         """Yields every existing object, then each new version."""
-        with self.request("GET", _path(resource, None, None), params={"watch": 1}, stream=True) as response:
+        # Starting from "the latest" instead can wait for ever on a progress report that this etcd never sends.
+        query = {"watch": 1, "resourceVersion": 0}
+        with self.request("GET", _path(resource, None, None), params=query, stream=True) as response:
             for line in response.iter_lines(chunk_size=None):
                 event = json.loads(line)
                 if event["type"] in ("ADDED", "MODIFIED"):

@@ -10,7 +10,7 @@ import json
 import tempfile
 import time
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
@@ -110,11 +110,14 @@ class Client:
         *,
         patient: bool = True,
         timeout: float = REQUEST_TIMEOUT,
+        check: Callable[[], None] | None = None,
     ) -> Json:
         """Sends one request. A patient one sits out throttling and restarts, so it must be safe to repeat."""
         deadline = time.monotonic() + (RETRY_FOR if patient else 0)
         pause = 0.25
         while True:
+            if check:
+                check()
             try:
                 response = self._send(method, path, body, timeout)
             except MetalpoolError:

@@ -18,7 +18,10 @@ _SECRET_FIELDS = ("token", "password", "client-key-data", "client-secret", "acce
 def run_cluster_module(
     options: Mapping[str, Any], perform: Callable[[AnsibleModule, Client], dict[str, Any]], **module_options: Any
 ) -> None:
-    """Runs a module whose own `options` join the connection options. The `warnings` of its result are displayed."""
+    """Runs a module whose own `options` join the connection options.
+
+    The `warnings` of its result are displayed, and its `failures` fail it.
+    """
     module = AnsibleModule({**CONNECTION_OPTIONS, **options}, supports_check_mode=True, **module_options)
     _hide_only_secrets(module)
     try:
@@ -28,6 +31,8 @@ def run_cluster_module(
         module.fail_json(msg=str(error))
     for warning in result.pop("warnings", ()):
         module.warn(warning)
+    if result.get("failures"):
+        module.fail_json(msg="\n\n".join(result["failures"]), **result)
     module.exit_json(**result)
 
 

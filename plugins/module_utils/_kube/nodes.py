@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -23,8 +23,11 @@ def read_node(client: Client, name: str) -> Node | None:
     return None if found is None else Node.from_api(found)
 
 
-def write_node(client: Client, before: Node, after: Node) -> Node | None:
-    """Turns `before` into `after` in one write. Returns None, having changed nothing, if `before` is out of date."""
+def write_node(client: Client, before: Node, after: Node, check: Callable[[], None] | None = None) -> Node | None:
+    """Turns `before` into `after` in one write. Returns None, having changed nothing, if `before` is out of date.
+
+    `check` is called before each attempt, and raises if this run may no longer write.
+    """
     spec: dict[str, Any] = {}
     if after.taints != before.taints:
         spec["taints"] = [taint.to_api() for taint in after.taints]
@@ -36,7 +39,8 @@ def write_node(client: Client, before: Node, after: Node) -> Node | None:
         "annotations": _changes(before.annotations, after.annotations),
     }
     try:
-        return Node.from_api(client.request("PATCH", f"{_NODES}/{before.name}", {"metadata": metadata, "spec": spec}))
+        patch = {"metadata": metadata, "spec": spec}
+        return Node.from_api(client.request("PATCH", f"{_NODES}/{before.name}", patch, check=check))
     except ApiError as error:
         if error.status not in (HTTPStatus.CONFLICT, HTTPStatus.NOT_FOUND):
             raise

@@ -1,0 +1,80 @@
+"""Which pool a Node belongs in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .._model.node import Node
+from .fields import lookup
+from .hosts import Host
+from .marks import DEGRADED, HEALTH, OK, POOL, Mark
+from .match import Match, Subject
+from .ownership import Ownership
+from .policy import Policy
+from .pools import Pool
+
+
+@dataclass(frozen=True)
+class PoolChoice:
+    """Either a decision for `pool`, which may be none, or the `undecided` pools that the Node may turn out to be in."""
+
+    pool: Pool | None = None
+    reason: str = ""
+    undecided: tuple[Pool, ...] = ()
+    note: str = ""
+    warning: str = ""
+
+
+def choose_pool(host: Host, node: Node, record: Ownership, policy: Policy, subject: Subject) -> PoolChoice:
+    current = policy.pool_named(policy.pool_of(node))
+    if current and current.external:
+        ignored = f"node_pool is ignored, since the Node is in the external pool {current.name}" if host.pool else ""
+        return PoolChoice(reason=f"the Node is in the external pool {current.name}", note=ignored)
+    if host.pool:
+        return PoolChoice(policy.pool_named(host.pool), "node_pool")
+    if subject.node["role"] != "worker":
+        return PoolChoice(reason="a control-plane Node joins a pool only by node_pool")
+
+    choice = _first_match(node, record, policy, subject, current)
+    if current is None or current.match is None or choice.pool == current or choice.undecided:
+        return choice
+    # A vanished disk is a fault, not a new kind of server.
+    if _is_broken(host, node, policy) and not _moves_for_health(current.match, choice.pool, subject):
+        note = f"stays in pool {current.name} while Degraded"
+        return PoolChoice(current, note, note=note)
+    return choice
+
+
+def _first_match(node: Node, record: Ownership, policy: Policy, subject: Subject, current: Pool | None) -> PoolChoice:
+    in_a_pool = policy.pool_label in node.labels or bool(record.owned_by(POOL))
+    for position, pool in enumerate(policy.pools):
+        if pool.match is None:
+            continue
+        verdict = pool.match.judge(subject)
+        if verdict.holds is None or (in_a_pool and not verdict.firm):
+            if current and record.marks.get(Mark(policy.pool_label)) == POOL:
+                return PoolChoice(current, "kept, since facts are missing")
+            # Joining a later pool now could mean a disruptive move once the fact can be read.
+            warning = (
+                f"joins no pool, since pool {pool.name} cannot be judged: {pool.match.evidence(subject)}. "
+                "If this BMC never reports that, set node_pool, or add `exists: true` to the condition."
+            )
+            return PoolChoice(
+                undecided=policy.pools[position:], warning=warning if subject.hardware and not in_a_pool else ""
+            )
+        if verdict.holds:
+            return PoolChoice(pool, pool.match.evidence(subject))
+    if current and current.match:
+        return PoolChoice(reason=f"pool {current.name} no longer matches: {current.match.evidence(subject)}")
+    return PoolChoice(reason="no pool matches, and the host has no node_pool")
+
+
+def _is_broken(host: Host, node: Node, policy: Policy) -> bool:
+    status = lookup(host.facts, (HEALTH, "status"))
+    return bool(status == DEGRADED or (status != OK and node.labels.get(policy.status_labels[HEALTH]) == DEGRADED))
+
+
+def _moves_for_health(current: Match, wanted: Pool | None, subject: Subject) -> bool:
+    if current.about("hardware", HEALTH).judge(subject).holds is False:
+        return True
+    return bool(wanted and wanted.match and wanted.match.about("hardware", HEALTH).conditions)

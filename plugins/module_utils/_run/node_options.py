@@ -1,0 +1,58 @@
+"""Turns the options of `node_state` and `node_info` into what an inventory would give."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from .._errors import Problems
+from .._kube.client import Client
+from .._policy.access import ACCESS_VARIABLES, Access, parse_access
+from .._policy.fields import check_facts
+from .._policy.hosts import HOST_VARIABLES, Host, read_host
+from .._policy.policy import POLICY_VARIABLES, Policy, read_policy
+from .._policy.variables import Variables
+from .reconcile import Fleet
+
+# An option is its variable without the prefix.
+_OPTION_OF = {
+    **{name: name.partition("_")[2] for name in (*POLICY_VARIABLES, *ACCESS_VARIABLES)},
+    **{name: name.partition("_")[2] for name in HOST_VARIABLES if name.startswith("node")},
+    "node_name": "node_name",
+    "ansible_host": "address",
+}
+
+
+def policy_from_options(options: Mapping[str, Any]) -> Policy:
+    problems = Problems()
+    policy = read_policy(Variables(options, problems, spelling=_OPTION_OF), frozenset())
+    problems.raise_if_any()
+    return policy
+
+
+def fleet_from_options(options: Mapping[str, Any], client: Client) -> tuple[Fleet, Access]:
+    problems = Problems()
+    settings = Variables(options, problems, spelling=_OPTION_OF)
+    policy, access = read_policy(settings, frozenset(options["sources"])), parse_access(settings)
+    if not options["nodes"]:
+        settings.reject("nodes", "is empty; list the machines to manage")
+    fleet = Fleet([_host(entry, options, policy, problems) for entry in options["nodes"]], policy)
+    if problems.found:
+        problems.found += fleet.problems(client)
+    problems.raise_if_any()
+    return fleet, access
+
+
+def _host(entry: Mapping[str, Any], options: Mapping[str, Any], policy: Policy, problems: Problems) -> Host:
+    name = entry["name"]
+    given = {**entry, "state": entry["state"] or options["state"]}
+    host = read_host(name, Variables(given, problems, name, _OPTION_OF), policy)
+    if name in options["hardware_errors"]:
+        error = options["hardware_errors"][name]
+        message = error.get("message") if isinstance(error, Mapping) else error
+        return replace(host, has_bmc=True, error=str(message or "no cause was given"))
+    if name in options["hardware"]:
+        facts = Variables({"hardware": options["hardware"][name]}, problems, name).read("hardware", check_facts, None)
+        return replace(host, has_bmc=True, facts=facts)
+    return host

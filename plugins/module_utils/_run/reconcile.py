@@ -1,0 +1,128 @@
+"""Plans and applies until the Nodes are in line. A check run takes the same steps on a copy of the cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+
+from .._errors import InvalidInputError, MetalpoolError, Problem
+from .._kube.client import Client
+from .._kube.eviction import EvictionError
+from .._kube.lease import held_lease
+from .._kube.nodes import list_nodes
+from .._kube.workloads import load_workloads
+from .._model.pod import Pod
+from .._model.workloads import Workloads
+from .._policy.access import Access
+from .._policy.hosts import Host
+from .._policy.plan import Plan, Step, make_plan
+from .._policy.policy import Policy
+from .._policy.survey import survey_fleet
+from .._text import some
+from .targets import LiveCluster, Rehearsal, Target
+
+# Rounds in a row that may end in conflicts, with nothing written, before the run gives up.
+_FRUITLESS_ROUNDS = 10
+
+
+@dataclass(frozen=True)
+class Fleet:
+    """`inventory` names every host, those outside this run too, where that is known."""
+
+    hosts: Sequence[Host]
+    policy: Policy
+    inventory: Collection[str] | None = None
+
+    def plan(self, target: Target, may_drain: bool = True) -> Plan:
+        survey = survey_fleet(self.hosts, target.nodes(), self.policy, target.now(), self.inventory)
+        return make_plan(survey, target.workloads() if survey.needs_workloads else Workloads(), may_drain)
+
+    def problems(self, client: Client) -> list[Problem]:
+        """What is wrong with the hosts, given the cluster's Nodes."""
+        try:
+            survey_fleet(self.hosts, list_nodes(client), self.policy, int(client.now()), self.inventory)
+        except InvalidInputError as error:
+            return error.problems
+        return []
+
+
+@dataclass
+class Outcome:
+    """What was done, in order, and the last plan, which says what is still held."""
+
+    plan: Plan
+    applied: list[Step] = field(default_factory=list)
+    evicted: dict[Pod, None] = field(default_factory=dict)
+    failures: list[str] = field(default_factory=list)
+
+
+def reconcile(
+    client: Client, fleet: Fleet, access: Access, check_mode: bool, progress: Callable[[str], None]
+) -> Outcome:
+    rehearsal = Rehearsal(list_nodes(client), lambda: load_workloads(client), int(client.now()))
+    plan = fleet.plan(rehearsal)
+    if check_mode or not (plan.writes or plan.drain):
+        return converge(rehearsal, fleet, plan)
+    with held_lease(client, access.lease_namespace, access.lease_wait, progress) as lease:
+        # Another run may have spent the budget while this one waited, so the guards judge again.
+        cluster = LiveCluster(client, lease.check, progress)
+        return converge(cluster, fleet, fleet.plan(cluster))
+
+
+def converge(target: Target, fleet: Fleet, plan: Plan) -> Outcome:
+    outcome = Outcome(plan)
+    try:
+        _converge(target, fleet, outcome)
+    except InvalidInputError as error:
+        outcome.failures.append("\n".join(["The cluster changed during the run, so that:", *error.lines]))
+    except MetalpoolError as error:
+        outcome.failures.append(str(error))
+    return outcome
+
+
+def _converge(target: Target, fleet: Fleet, outcome: Outcome) -> None:
+    may_drain = True
+    deadlines: dict[str, int] = {}
+    fruitless = 0
+    while True:
+        plan, written = outcome.plan, len(outcome.applied)
+        outdated = _write(target, plan, outcome.applied)
+        wrote = len(outcome.applied) > written
+        fruitless = fruitless + 1 if outdated and not wrote else 0
+        if fruitless >= _FRUITLESS_ROUNDS:
+            raise MetalpoolError(f"Something keeps changing Node {some(outdated)}. Find out what, then run again.")
+        if plan.drain and not outdated:
+            deadline = deadlines.setdefault(plan.drain.node, target.now() + fleet.policy.drain_timeout)
+            may_drain = _drain(target, plan.drain.node, plan.drain.pods, deadline, outcome)
+        elif not outdated and not (wrote and plan.holds):  # What went through may have made room for what is held.
+            return
+        outcome.plan = fleet.plan(target, may_drain)
+
+
+def _write(target: Target, plan: Plan, applied: list[Step]) -> list[str]:
+    """Capacity comes back before any is taken away, and a cordon comes last, so that there are never two."""
+    waves: tuple[list[Step], ...] = ([], [], [])
+    for step in plan.writes:
+        waves[2 if step.draining else int(step.takes_away)].append(step)
+    for wave in waves:
+        if outdated := target.write(wave, plan.survey, applied.append):
+            return outdated
+    return []
+
+
+def _drain(target: Target, node: str, pods: Sequence[Pod], deadline: int, outcome: Outcome) -> bool:
+    """Returns whether the run may go on draining."""
+    remedy = "No further Node is drained in this run. Let the pods leave, or raise nodes_drain_timeout."
+    if target.now() > deadline:
+        outcome.failures.append(
+            f"The drain of {node} ran out of time: pods keep arriving in spite of its cordon.\n{remedy}"
+        )
+        return False
+    left: Collection[Pod] = ()
+    try:
+        target.evict(pods, deadline - target.now())
+    except MetalpoolError as error:
+        left = error.left if isinstance(error, EvictionError) else pods
+        outcome.failures.append(f"The drain of {node} was given up. {error}\n{remedy}")
+    outcome.evicted |= dict.fromkeys(pod for pod in pods if pod not in left)
+    return not left

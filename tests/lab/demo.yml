@@ -1,0 +1,28 @@
+---
+# The fleet of `make demo` and `make lab`. machines.py says what a machine can have.
+vars:
+  metalpool_pools:
+    - name: gpu
+      match: {hardware.gpu.count: {ge: 1}}
+      taints: ["nvidia.com/gpu=present:NoSchedule"]
+    - name: data
+      match: {hardware.memory.gib: {ge: 256}, hardware.storage.nvme: {ge: 2}}
+    - name: services
+  metalpool_rules:
+    - name: fence-bad-storage
+      match: {hardware.health.components.storage: Critical}
+      taints: ["hardware.metalpool/storage=critical:NoSchedule"]
+
+machines:
+  gpu1:
+    server: {generation: 6, gpus: 2, memory_gib: 512}
+  data1:
+    server: {generation: 7, memory_gib: 256, nvme: 4}
+    vars: {node_labels: {rack: r12}}
+  data2:
+    server: {generation: 5, memory_gib: 256, nvme: 4}
+    failed: [disk]
+  old1:
+    server: {generation: 4, hdd: 6, ssd: 0, hardened: false}
+  vm1:
+    vars: {node_pool: services}

@@ -1,0 +1,54 @@
+"""A cluster, its simulated servers and the inventory that lists them."""
+
+from contextlib import contextmanager
+
+import yaml
+
+from tests.lab.ansible import run_playbook, start_playbook
+from tests.lab.bmc import BmcFarm, build_server
+from tests.lab.bmc.farm import DEFAULT_PASSWORD
+from tests.lab.environment import lab_environment
+
+DOMAIN = "example.com"
+
+
+@contextmanager
+def running_fleet(cluster, directory):
+    with BmcFarm(directory / "bmc") as farm:
+        yield Fleet(cluster, farm, directory)
+
+
+class Fleet:
+    """Machines go by their Node's name; their hosts are `<name>.example.com`. Edit `vars` and `hosts` freely."""
+
+    def __init__(self, cluster, farm, directory):
+        self.cluster = cluster
+        self.farm = farm
+        self.directory = directory
+        self.inventory = directory / "inventory.yml"
+        self.environment = lab_environment(cluster.plane, directory)
+        self.vars = {"bmc_username": "monitor", "bmc_password": DEFAULT_PASSWORD, "bmc_ca_path": farm.ca_path}
+        self.hosts = {}
+        self.bmcs = {}
+
+    def add_server(self, name, node=None, tree=None, bmc=None, **hardware):
+        """`hardware` goes to `build_server`, `bmc` to `BmcFarm.add` and `node` to `Cluster.add_node`."""
+        self.bmcs[name] = added = self.farm.add(tree or build_server(name, **hardware), **(bmc or {}))
+        self.add_vm(name, {"uuid": added.uuid or "", **(node or {})})
+        self.hosts[name]["bmc_address"] = added.address
+        return added
+
+    def add_vm(self, name, node=None):
+        self.cluster.add_node(name, **(node or {}))
+        self.hosts[name] = {}
+
+    def write_inventory(self):
+        hosts = {f"{name}.{DOMAIN}": variables for name, variables in self.hosts.items()}
+        self.inventory.write_text(yaml.safe_dump({"all": {"vars": self.vars, "hosts": hosts}}, sort_keys=False))
+        return self.inventory
+
+    def run(self, *arguments, playbook="metalpool.k8s.nodes"):
+        return run_playbook(self.environment, "-i", self.write_inventory(), playbook, *arguments)
+
+    def start(self, *arguments, playbook="metalpool.k8s.nodes"):
+        return start_playbook(self.environment, "-i", self.write_inventory(), playbook, *arguments)
