@@ -10,7 +10,7 @@ from .._model.pod import Constraints
 from .._model.selector import Affinity
 
 _CORDON_TAINT = Taint(CORDON, "", NO_SCHEDULE)
-_CONDITIONS = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "node.cluster.x-k8s.io/")
+_CONDITIONS = ("not-ready", "unreachable", "network-unavailable", "disk-pressure", "memory-pressure", "pid-pressure")
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,9 @@ def _affinity_obstacle(node: Node, affinity: Affinity) -> Obstacle:
 
 
 def _taint_fix(taint: Taint) -> str:
-    if taint.key.startswith(_CONDITIONS):
+    if taint.key == "node.cloudprovider.kubernetes.io/uninitialized":
+        return "check the cloud controller manager, which lifts this taint when it has set the Node up"
+    if taint.key in (f"node.kubernetes.io/{condition}" for condition in _CONDITIONS):
         return "see the Node's conditions in `kubectl describe node`; Kubernetes lifts this taint when they clear"
     match = f'value: "{taint.value}"' if taint.value else "operator: Exists"
     tolerate = f"add the toleration {{key: {taint.key}, {match}, effect: {taint.effect}}}"

@@ -1,3 +1,5 @@
+import pytest
+
 from plugins.module_utils._placement.explanation import explanation
 from plugins.module_utils._placement.fit import Subject, placements
 from tests.unit.placement.objects import affinity, node
@@ -57,6 +59,17 @@ def test_a_daemon_sets_pod_is_judged_on_its_own_node_alone():
 
     assert lines[0] == "default/web: Pending, fits 1 of 2 Nodes (a)"
     assert not any("Fix" in line for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("key", "fix"),
+    [
+        ("node.kubernetes.io/disk-pressure", "Fix: see the Node's conditions"),
+        ("node.cloudprovider.kubernetes.io/uninitialized", "Fix: check the cloud controller manager"),
+    ],
+)
+def test_a_taint_that_reports_a_fault_is_not_to_be_tolerated(key, fix):
+    assert fix in explanation(placements([pending()], [node("a", {}, [f"{key}:NoSchedule"])]))[-1]
 
 
 def test_a_long_list_of_groups_is_cut_short():
