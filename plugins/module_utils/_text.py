@@ -17,10 +17,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
-def some(names: Iterable[str], limit: int = 10) -> str:
+def some(names: Iterable[str], limit: int = 10, separator: str = ", ") -> str:
     listed = list(names)
     rest = f" and {len(listed) - limit} more" if len(listed) > limit else ""
-    return ", ".join(listed[:limit]) + rest
+    return separator.join(listed[:limit]) + rest
 
 
 def printable(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from .._model.node import Json, Node
@@ -66,7 +66,7 @@ def declare(host: Host, node: Node, record: Ownership, policy: Policy, now: int)
 
 def findings(facts: Json | None, status: str) -> str:
     listed = lookup(facts, (status, "findings")) or ()
-    return some((str(lookup(finding, ("message",)) or finding) for finding in listed), limit=2)
+    return some((str(lookup(finding, ("message",)) or finding) for finding in listed), limit=2, separator="; ")
 
 
 def _keep(source: str, marks: Iterable[Mark]) -> tuple[Claim, ...]:
@@ -107,11 +107,10 @@ def _hardware(host: Host, node: Node) -> Declaration:
 
 
 def _custom(host: Host) -> Declaration:
-    def claims() -> Iterator[Claim]:
-        for mark, value in host.marks.items():
-            yield Claim(mark, CUSTOM, value, f"in node_{mark.kind}s", f"node_{mark.kind}s")
-
-    return Declaration(tuple(claims()))
+    marks = host.marks.items()
+    return Declaration(
+        tuple(Claim(mark, CUSTOM, value, f"in node_{mark.kind}s", f"node_{mark.kind}s") for mark, value in marks)
+    )
 
 
 def _pool(host: Host, node: Node, record: Ownership, policy: Policy, subject: Subject) -> Declaration:

@@ -67,6 +67,14 @@ def slug(text: str) -> str:
 
 
 def parse_taint(value: object) -> tuple[Mark, str]:
+    if (
+        isinstance(value, Mapping)
+        and len(value) == 1
+        and next(iter(value.values())) in EFFECTS
+        and "effect" not in value
+    ):
+        [(pair, effect)] = value.items()
+        raise InvalidValueError(f"a space after the colon makes YAML read a mapping; write {pair}:{effect}")
     if isinstance(value, Mapping):
         fields = values.mapping(value, ("key", "value", "effect"))
         if "key" not in fields:
@@ -100,10 +108,11 @@ def read_marks(variables: Variables, labels: str, taints: str) -> dict[Mark, str
             raise InvalidValueError(f"the {mark.kind} {mark} is given twice, with different values; keep one")
 
     for key, value in variables.read(labels, values.mapping, {}).items():
+        mark = Mark(str(key))
         with variables.checking(labels, key):
-            own_mark(key)
+            mark = own_mark(key)
         with variables.checking(labels, key):
-            add(Mark(str(key).lower() if isinstance(key, bool) else str(key).strip()), label_value(value))
+            add(mark, label_value(value))
     for taint in variables.read(taints, _taint_list, []):
         with variables.checking(taints):
             add(*parse_taint(taint))

@@ -1,0 +1,111 @@
+import pytest
+
+from plugins.module_utils._kube.eviction import EvictionError
+from plugins.module_utils._policy.ownership import ANNOTATION
+from tests.unit.nodes.world import World, held
+
+IN_P = {"nodeSelector": {"nodepool": "p"}}
+
+
+@pytest.fixture
+def world():
+    """a and b are to leave pool p, each with a pod that selects it."""
+    world = World(metalpool_pools=[{"name": "p"}, {"name": "q"}], nodes_max_disruption="100%", nodes_drain=True)
+    world.add("a", "b", "c", node_pool="p").settle()
+    for name in "ab":
+        world.add_pod(f"web-{name}", name, **IN_P)
+        world.hosts[name]["node_pool"] = "q"
+    return world
+
+
+def cordoned(nodes):
+    return [name for name, node in nodes.items() if node.cordoned]
+
+
+def intercepting(world, on_evict):
+    target = world.target()
+    evict = target.evict
+    target.evict = lambda pods, timeout: (on_evict(target.nodes(), pods), evict(pods, timeout))
+    return target
+
+
+def kill(world):
+    def die(nodes, pods):
+        world.nodes = nodes
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        world.run(target=intercepting(world, die))
+    assert (cordoned(world.nodes), world.record("a").cordoned) == (["a"], True)
+
+
+@pytest.mark.parametrize("approve", [None, "all"])
+def test_drains_one_node_at_a_time_before_its_change(world, approve):
+    world.add_pod("indifferent", "a")
+    seen = []
+
+    def observe(nodes, pods):
+        seen.append((cordoned(nodes), nodes[pods[0].node].labels["nodepool"], [pod.name for pod in pods]))
+
+    assert world.run(target=intercepting(world, observe), nodes_approve=approve)["failures"] == []
+    assert seen == [(["a"], "p", ["web-a"]), (["b"], "p", ["web-b"])]
+    assert (world.having("nodepool=q"), cordoned(world.nodes)) == ("a b", [])
+    assert not world.record("a").held
+
+
+def test_a_pod_must_fit_another_node_after_the_whole_plan(world):
+    world.settings["metalpool_pools"][0]["min_nodes"] = 0
+    world.hosts["c"]["node_pool"] = "q"
+    result = world.run()
+    assert held(result) == {("a", "move", "running pods"), ("b", "move", "running pods")}
+    assert "cannot be drained" in result["failures"][0]
+    assert len(world.pods) == 2
+
+
+def test_a_pod_with_no_controller_is_never_evicted(world):
+    world.add_pod("bare", "a", owner=None, **IN_P)
+    assert held(world.run()) == {("a", "move", "running pods")}
+    assert world.run(nodes_approve="a")["failures"] == []
+    assert [pod.name for pod in world.pods] == ["bare"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "guard", "moved"),
+    [
+        ({"nodes_max_disruption": 1}, "budget", ""),
+        ({"metalpool_pools": [{"name": "p", "min_nodes": 2}, {"name": "q"}]}, "pool size", "a"),
+    ],
+)
+def test_draining_overrides_no_other_guard(world, settings, guard, moved):
+    assert ("b", "move", guard) in held(world.run(**settings))
+    assert world.having("nodepool=q") == moved
+
+
+@pytest.mark.parametrize("approve", [None, "all"])
+def test_a_missed_deadline_ends_the_draining_and_lifts_the_cordon(world, approve):
+    def block(nodes, pods):
+        raise EvictionError(dict.fromkeys(pods, "blocked by the budget web"), 5)
+
+    result = world.run(target=intercepting(world, block), nodes_approve=approve)
+    assert "blocked by the budget web" in result["failures"][0]
+    assert (world.having("nodepool=p"), cordoned(world.nodes), len(result["failures"])) == ("a b c", [], 2)
+
+
+def test_someone_elses_cordon_stays(world):
+    world.edit("a", cordoned=True)
+    world.run()
+    assert (world.having("nodepool=q"), cordoned(world.nodes)) == ("a b", ["a"])
+
+
+def test_the_next_run_finishes_a_killed_drain(world):
+    kill(world)
+    assert world.run()["failures"] == []
+    assert (world.having("nodepool=q"), cordoned(world.nodes)) == ("a b", [])
+
+
+@pytest.mark.parametrize("options", [{"limit": "c"}, {"nodes_drain": False}, {"tags": "custom"}, {"nodes_owner": "x"}])
+def test_any_later_run_lifts_a_leftover_cordon(world, options):
+    kill(world)
+    world.run(**options)
+    assert (world.having("nodepool=p"), cordoned(world.nodes)) == ("a b c", [])
+    assert "cordoned" not in world.nodes["a"].annotations[ANNOTATION]

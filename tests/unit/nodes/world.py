@@ -1,0 +1,136 @@
+"""A cluster in memory, on which the real planner and run loop work."""
+
+from dataclasses import replace
+
+from plugins.module_utils._bmc.facts import unknown_facts
+from plugins.module_utils._errors import Problems
+from plugins.module_utils._model.node import Node, Taint
+from plugins.module_utils._model.pod import Pod
+from plugins.module_utils._model.workloads import Workloads
+from plugins.module_utils._policy.hosts import read_host
+from plugins.module_utils._policy.marks import SOURCES
+from plugins.module_utils._policy.ownership import read_ownership
+from plugins.module_utils._policy.policy import read_policy
+from plugins.module_utils._policy.variables import Variables
+from plugins.module_utils._run.node_report import node_report
+from plugins.module_utils._run.reconcile import Fleet, converge
+from plugins.module_utils._run.targets import Rehearsal
+from tests.lab.cluster import taint
+
+HOUR = 3600
+FENCE = "hardware.metalpool/storage=critical:NoSchedule"
+FENCE_RULE = {"name": "bad-storage", "match": {"hardware.health.components.storage": "Critical"}, "taints": [FENCE]}
+HEALTHY = {
+    "model": "ProLiant DL380 Gen10",
+    "gpu.count": 0,
+    "gpu.models": [],
+    "memory.gib": 128,
+    "storage.nvme": 0,
+    "storage.raid_levels": ["RAID1"],
+    "health.status": "OK",
+    "health.components.storage": "OK",
+    "security.status": "OK",
+}
+BAD_STORAGE = {
+    "health.status": "Degraded",
+    "health.components.storage": "Critical",
+    "health.findings": [{"message": "storage Critical"}],
+}
+
+
+def facts(changes=None):
+    result = unknown_facts()
+    for path, value in (HEALTHY | (changes or {})).items():
+        *parents, leaf = path.split(".")
+        place = result
+        for parent in parents:
+            place = place[parent]
+        place[leaf] = value
+    return result
+
+
+def node(name, labels=None, taints=(), **fields):
+    allocatable = {"cpu": "8", "memory": "32Gi", "pods": "110"}
+    return Node(
+        name, labels or {}, tuple(Taint.from_api(taint(each)) for each in taints), allocatable=allocatable, **fields
+    )
+
+
+class World:
+    """`readings` holds each BMC's facts, or the text of its error. A host without an entry has no BMC."""
+
+    def __init__(self, **settings):
+        self.settings = settings
+        self.nodes, self.hosts, self.readings = {}, {}, {}
+        self.pods = []
+        self.now = 1_800_000_000
+
+    def add(self, *names, hardware=(), labels=None, taints=(), **variables):
+        for name in names:
+            self.nodes[name] = node(name, labels, taints)
+            self.hosts[name] = dict(variables)
+            if hardware is not None:
+                self.readings[name] = facts(dict(hardware))
+        return self
+
+    def report(self, names, changes=None):
+        for name in names.split():
+            self.readings[name] = changes if isinstance(changes, str) else facts(changes)
+
+    def edit(self, name, **fields):
+        self.nodes[name] = replace(self.nodes[name], **fields)
+
+    def add_pod(self, name, node_name, owner="ReplicaSet", **spec):
+        owners = [{"kind": owner, "apiVersion": "apps/v1", "name": name, "controller": True}] if owner else []
+        metadata = {"name": name, "namespace": "default", "uid": name, "ownerReferences": owners}
+        spec = {"nodeName": node_name, "containers": [{"name": "main"}], **spec}
+        self.pods.append(Pod.from_api({"metadata": metadata, "spec": spec, "status": {"phase": "Running"}}))
+
+    def fleet(self, limit=None, tags=None, **settings):
+        problems = Problems()
+        variables = Variables(self.settings | settings, problems)
+        policy = read_policy(variables, frozenset(tags.split() if tags else SOURCES))
+        hosts = []
+        for name in limit.split() if limit else self.hosts:
+            host = read_host(name, Variables(self.hosts[name] | settings, problems, name), policy)
+            reading = self.readings.get(name)
+            found = {"error": reading} if isinstance(reading, str) else {"facts": reading}
+            hosts.append(replace(host, has_bmc=name in self.readings, **({} if tags == "custom" else found)))
+        problems.raise_if_any()
+        return Fleet(hosts, policy, list(self.hosts))
+
+    def target(self):
+        return Rehearsal(self.nodes, lambda: Workloads(tuple(self.pods)), self.now)
+
+    def run(self, after=0, target=None, **options):
+        self.now += after
+        fleet, target = self.fleet(**options), target or self.target()
+        self.outcome = converge(target, fleet, fleet.plan(target))
+        self.nodes, self.pods = dict(target.nodes()), list(target.workloads().pods)
+        return node_report(self.outcome, check_mode=False, with_diff=True)
+
+    def settle(self):
+        """Applies everything, as if long ago."""
+        assert self.run(nodes_approve="all")["failures"] == []
+        return self
+
+    def labels(self, name):
+        return dict(self.nodes[name].labels)
+
+    def taints(self, name):
+        return {str(each) for each in self.nodes[name].taints}
+
+    def having(self, mark):
+        """The names of the Nodes with a taint, or with a label given as key=value."""
+        return " ".join(
+            name
+            for name in sorted(self.nodes)
+            if mark in self.taints(name) | {f"{key}={value}" for key, value in self.labels(name).items()}
+        )
+
+    def record(self, name):
+        return read_ownership(self.nodes[name])
+
+
+def held(result):
+    return {(name, hold["change"], hold["guard"]) for name, entry in result["nodes"].items() for hold in entry["held"]}
