@@ -7,12 +7,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..module_utils._errors import Problems
+from ..module_utils._policy import values
 from ..module_utils._policy.marks import SOURCES
 from ..module_utils._policy.policy import sources_for_tags
-from ..module_utils._run.node_report import node_report
+from ..module_utils._policy.variables import Variables
+from ..module_utils._run.node_report import node_report, planned_nodes
 from ..module_utils._run.reconcile import reconcile
 from ..plugin_utils._fleet import FleetAction
 from ..plugin_utils._inventory import Inventory
+
+_DIGEST = "nodes_apply_digest"
 
 
 class ActionModule(FleetAction):
@@ -20,7 +24,13 @@ class ActionModule(FleetAction):
         sources = sources_for_tags(task_vars["ansible_run_tags"], task_vars["ansible_skip_tags"], self._task.tags)
         if not sources:
             skipped = f"Nodes were left alone, since the tags select none of: {', '.join(SOURCES)}"
-            return {"changed": False, "nodes": {}, "unreadable": {}, "table": [skipped], "failures": []}
+            nothing = {"nodes": {}, "planned": {}, "unreadable": {}, "failures": [], "digest": ""}
+            return {"changed": False, "table": [skipped], **nothing}
+        check_mode = self._task.check_mode
+        given = inventory.variables(task_vars["inventory_hostname"], [_DIGEST])
+        digest = Variables(given, problems).read(_DIGEST, values.text, None)
         with self.open_fleet(inventory, problems, sources) as (client, fleet, access):
-            outcome = reconcile(client, fleet, access, self._task.check_mode, self.progress)
-        return node_report(outcome, self._task.check_mode, self._task.diff)
+            outcome = reconcile(client, fleet, access, check_mode, self.progress, digest)
+        return node_report(outcome, check_mode, self._task.diff) | {
+            "planned": planned_nodes(outcome) if check_mode else {}
+        }

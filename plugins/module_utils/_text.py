@@ -6,11 +6,11 @@ import difflib
 from collections.abc import Iterable, Sequence
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """Completes a message about an unknown name with the nearest known one, or else with all of them."""
+def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:
+    """Completes a message about an unknown name with the nearest known one, or else with `otherwise` or all."""
     names = {name.lower(): name for name in known}
     nearest = difflib.get_close_matches(word.lower(), names, n=1)
-    return f"did you mean {names[nearest[0]]}?" if nearest else f"use one of: {', '.join(names.values())}"
+    return f"did you mean {names[nearest[0]]}?" if nearest else otherwise or f"use one of: {', '.join(names.values())}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -41,6 +41,14 @@ table:
   returned: success
   type: list
   elements: str
+digest:
+  description: As RV(metalpool.k8s.node_state#module:digest).
+  returned: success
+  type: str
+planned:
+  description: In check mode, the C(labels) and C(taints) that each changed Node would have.
+  returned: success
+  type: dict
 failures:
   description:
     - What went wrong once the input had been accepted, such as a held change or an unreadable BMC.

@@ -131,6 +131,9 @@ options:
     description: Whether to fail, after applying, when a Node's health or security has newly become V(Degraded).
     type: bool
     default: false
+  apply_digest:
+    description: The RV(digest) of an approved check run. If the plan has changed since, nothing is written.
+    type: str
   cluster_id:
     description: The UID of the namespace C(kube-system). If set, nothing is written to a cluster with another.
     type: str
@@ -201,6 +204,11 @@ table:
   returned: unless the input was refused
   type: list
   elements: str
+digest:
+  description: Stands for the plan's changes, holds and drains. Give it to O(apply_digest).
+  returned: unless the input was refused
+  type: str
+  sample: v1-6f1c0d2a9be34477a1d05c3e8f27b9aa
 failures:
   description: The messages that the module failed with, after applying what it could.
   returned: unless the input was refused
@@ -250,6 +258,7 @@ OPTIONS = {
     "drain_timeout": {"type": "str", "default": "10m"},
     "on_unreadable": {"type": "str", "choices": ["fail", "warn"], "default": "fail"},
     "fail_on_degraded": {"type": "bool", "default": False},
+    "apply_digest": {"type": "str"},
     "cluster_id": {"type": "str"},
     "lease_namespace": {"type": "str", "default": "kube-system"},
     "lease_wait": {"type": "str", "default": "15m"},
@@ -259,7 +268,7 @@ OPTIONS = {
 def apply(module: AnsibleModule, client: Client) -> dict[str, Any]:
     fleet, access = fleet_from_options(module.params, client)
     check_cluster_id(client, access.cluster_id)
-    outcome = reconcile(client, fleet, access, module.check_mode, module.log)
+    outcome = reconcile(client, fleet, access, module.check_mode, module.log, module.params["apply_digest"])
     return node_report(outcome, module.check_mode, module._diff)
 
 

@@ -5,12 +5,14 @@ import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import yaml
 
 from tests.lab import binaries
+from tests.lab.accounts import act_as
+from tests.lab.charts.sources import serving_charts
 from tests.lab.cluster import running_cluster
 from tests.lab.fleet import running_fleet
 from tests.lab.machines import add_machine
@@ -27,22 +29,31 @@ def running_lab(machines, version=binaries.CURRENT):
         running_cluster(Path(scratch) / "cluster", version) as cluster,
         running_fleet(cluster, Path(scratch)) as fleet,
         serving(fleet),
+        serving_charts(description["charts"], Path(scratch)) if "charts" in description else nullcontext() as charts,
     ):
+        fleet.vars |= {"lab_charts": charts} if charts else {}
         fleet.vars |= description.get("vars", {})
         for name, machine in description["machines"].items():
             add_machine(fleet, name, machine or {})
+        if "account" in description:
+            act_as(fleet, description["account"])
         fleet.environment["ANSIBLE_INVENTORY"] = str(fleet.write_inventory())
         yield fleet
 
 
 def run_in(fleet, command):
     with subprocess.Popen(command, env=fleet.environment, preexec_fn=die_with_parent) as process:
-        # The terminal gives Ctrl-C to the command too. A shell carries on after it, and anything else ends.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        # Ctrl-C is for the command: a shell carries on after it, and anything else ends, and the lab with it.
+        signal.signal(signal.SIGINT, lambda signum, frame: process.send_signal(signum))
         try:
             return process.wait()
         finally:
             process.kill()
+
+
+def stop_on_signals():
+    for signum in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(signum, lambda signum, frame: sys.exit(128 + signum))
 
 
 def main():
@@ -51,8 +62,7 @@ def main():
     parser.add_argument("--kubernetes", default=binaries.CURRENT, choices=(binaries.CURRENT, *binaries.OLDER))
     parser.add_argument("command", nargs="+")
     arguments = parser.parse_args()
-    for signum in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(signum, lambda signum, frame: sys.exit(128 + signum))
+    stop_on_signals()
     with running_lab(arguments.machines, arguments.kubernetes) as fleet:
         return run_in(fleet, arguments.command)
 

@@ -1,4 +1,5 @@
 ---
+account: metalpool-manager
 vars:
   control_plane_workloads: auto
   control_plane_evict: true

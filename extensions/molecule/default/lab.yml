@@ -1,4 +1,5 @@
 ---
+account: metalpool-manager
 machines:
   gpu1:
     server: {generation: 6, gpus: 2}

@@ -20,6 +20,7 @@ from urllib.parse import urlencode
 from .._errors import MetalpoolError
 from .._model.node import Json
 from .connection import load_configuration, resolve_options
+from .kubeconfig import as_kubeconfig
 
 if TYPE_CHECKING:
     from kubernetes.client import Configuration
@@ -41,7 +42,7 @@ class ApiError(MetalpoolError):
         self.body = body
         remedies: dict[int, str] = {
             HTTPStatus.UNAUTHORIZED: " Check the cluster's token or client certificate.",
-            HTTPStatus.FORBIDDEN: " Grant this to the account that Ansible uses.",
+            HTTPStatus.FORBIDDEN: " Grant this to the account; the collection's rbac/ folder has the roles for Nodes.",
         }
         cause = str(body.get("message", "no reason given")).rstrip(".")
         super().__init__(f"The API server answered {status} to {request}: {cause}.{remedies.get(status, '')}")
@@ -81,6 +82,10 @@ class Client:
             self.get("/version")
         return time.time() + (self._clock_offset or 0.0)
 
+    def kubeconfig(self) -> Json:
+        """This very connection, for a program such as Helm. It holds the current token, so ask again for each use."""
+        return as_kubeconfig(self._configuration, self._options, self._authorization())
+
     def get(self, path: str) -> Json:
         return self.request("GET", path)
 
@@ -111,6 +116,7 @@ class Client:
         patient: bool = True,
         timeout: float = REQUEST_TIMEOUT,
         check: Callable[[], None] | None = None,
+        content_type: str | None = None,
     ) -> Json:
         """Sends one request. A patient one sits out throttling and restarts, so it must be safe to repeat."""
         deadline = time.monotonic() + (RETRY_FOR if patient else 0)
@@ -119,7 +125,7 @@ class Client:
             if check:
                 check()
             try:
-                response = self._send(method, path, body, timeout)
+                response = self._send(method, path, body, timeout, content_type)
             except MetalpoolError:
                 if self._clock_offset is None or time.monotonic() >= deadline:
                     raise
@@ -131,10 +137,14 @@ class Client:
             time.sleep(min(max(pause, 0.25), 10))
             pause *= 2
 
-    def _send(self, method: str, path: str, body: Json | None, timeout: float) -> BaseHTTPResponse:
+    def _send(
+        self, method: str, path: str, body: Json | None, timeout: float, content_type: str | None
+    ) -> BaseHTTPResponse:
         from urllib3.exceptions import HTTPError
 
         headers = self._headers(method)
+        if content_type:
+            headers["Content-Type"] = content_type
         content = None if body is None else json.dumps(body).encode()
         try:
             response = self._pool.urlopen(

@@ -38,6 +38,7 @@ class Host:
     absent: bool = False
     verify_uuid: bool = True
     has_bmc: bool = False
+    is_jump_host: bool = False
     facts: Json | None = None
     error: str | None = None
 

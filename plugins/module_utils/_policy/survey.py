@@ -103,7 +103,7 @@ def _strays(
     inventory: Collection[str] | None,
 ) -> list[str]:
     warnings = []
-    if waiting := [host.name for host in homeless if not host.absent]:
+    if waiting := [host.name for host in homeless if not (host.absent or host.is_jump_host)]:
         warnings.append(f"No Node yet for {some(waiting, 20)}. If it has joined under another name, set node_name.")
     if inventory is not None:
         known = set(inventory)

@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import socket
-import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from .._bmc.facts import ALL_SECTIONS
-from .._bmc.fleet import read_servers
-from .._bmc.server import InvalidServerError, Server, parse_server
+from .._bmc.pins import Pin
+from .._bmc.server import (
+    ENDPOINT_OPTIONS,
+    Endpoint,
+    InvalidServerError,
+    Server,
+    parse_endpoint,
+    parse_fingerprint,
+    parse_server,
+)
 from .._errors import Problems
 from .._policy.hosts import Host
 from .._policy.marks import POOL, RULES
 from .._policy.policy import Policy
 from .._policy.variables import Variables
+from .routes import VIA_VARIABLE, Routes, read_via
 
 _CONNECTION = (
     "address",
@@ -32,8 +41,8 @@ _VARIABLE_OF = {
     "health_components": "nodes_health_components",
     "security_baseline": "nodes_security_baseline",
 }
-BMC_VARIABLES = tuple(_VARIABLE_OF.values())
-_PROGRESS_EVERY = 5.0
+BMC_VARIABLES = (*_VARIABLE_OF.values(), VIA_VARIABLE)
+ENDPOINT_VARIABLES = (*(_VARIABLE_OF[option] for option in (*ENDPOINT_OPTIONS, "fingerprint")), VIA_VARIABLE)
 
 
 def sections_needed(policy: Policy) -> frozenset[str]:
@@ -45,40 +54,70 @@ def sections_needed(policy: Policy) -> frozenset[str]:
     return policy.sources & frozenset(ALL_SECTIONS)
 
 
-def read_server(name: str, variables: Variables, environ: Mapping[str, str]) -> Server | None:
+def read_server(
+    name: str, variables: Variables, inventory: Collection[str], environ: Mapping[str, str]
+) -> Server | None:
+    via = read_via(variables, inventory)
+    with _rejecting(variables):
+        return replace(parse_server(name, _options(variables), environ), via=via)
+    return None
+
+
+def read_endpoint(name: str, variables: Variables, inventory: Collection[str]) -> Endpoint | None:
+    via = read_via(variables, inventory)
+    with _rejecting(variables):
+        return replace(parse_endpoint(name, _options(variables)), via=via)
+    return None
+
+
+def read_own_pin(variables: Variables) -> str | None:
+    given = variables.raw("bmc_fingerprint")
     try:
-        return parse_server(name, {option: variables.raw(each) for option, each in _VARIABLE_OF.items()}, environ)
+        return None if given is None else parse_fingerprint(given)
+    except ValueError as error:
+        variables.reject("bmc_fingerprint", str(error))
+        return None
+
+
+def _options(variables: Variables) -> dict[str, object]:
+    return {option: variables.raw(variable) for option, variable in _VARIABLE_OF.items()}
+
+
+@contextmanager
+def _rejecting(variables: Variables) -> Iterator[None]:
+    try:
+        yield
     except InvalidServerError as error:
         for option, message in error.problems:
             variables.reject(_VARIABLE_OF[option], message)
-        return None
+
+
+def pinned(servers: Sequence[Server], pins: Mapping[str, Pin]) -> list[Server]:
+    """A host's own bmc_fingerprint outranks the recorded one."""
+    return [
+        replace(server, fingerprint=server.fingerprint or pins[server.name].fingerprint)
+        if server.name in pins
+        else server
+        for server in servers
+    ]
 
 
 def check_distinct(servers: Sequence[Server], problems: Problems, resolve: Collection[str] = ()) -> None:
     """Finds two hosts on one BMC system. The addresses of the hosts in `resolve` are compared by IP."""
     first_seen: dict[object, Server] = {}
     for server in servers:
-        for address in _resolved(server) if server.name in resolve and not server.proxy else [server.host]:
+        direct = not (server.proxy or server.via)
+        for address in _resolved(server) if server.name in resolve and direct else [server.host]:
             system = (server.system or "").lower()
-            other = first_seen.setdefault((address, server.port, server.proxy, system), server)
+            other = first_seen.setdefault((address, server.port, server.proxy, server.via, system), server)
             if other is not server:
                 remedy = "correct one of them, or name each host's system with bmc_system"
                 problems.add(server.name, "bmc_address", f"{server.address} is also the BMC of {other.name}; {remedy}")
                 break
 
 
-def with_hardware(
-    hosts: Sequence[Host], servers: Sequence[Server], policy: Policy, workers: int, progress: Callable[[str], None]
-) -> list[Host]:
-    announced = time.monotonic()
-
-    def announce(done: int, total: int) -> None:
-        nonlocal announced
-        if time.monotonic() - announced >= _PROGRESS_EVERY and done < total:
-            announced = time.monotonic()
-            progress(f"Read {done} of {total} BMCs")
-
-    readings = read_servers(servers, workers=workers, sections=sections_needed(policy), progress=announce)
+def with_hardware(hosts: Sequence[Host], servers: Sequence[Server], policy: Policy, routes: Routes) -> list[Host]:
+    readings = routes.hardware(servers, sections_needed(policy))
     problems = Problems()
     check_distinct(servers, problems, resolve=_lookalikes(readings.servers))
     problems.raise_if_any()

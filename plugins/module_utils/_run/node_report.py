@@ -53,12 +53,21 @@ def node_report(outcome: Outcome, check_mode: bool, with_diff: bool) -> dict[str
         "nodes": {story.after.name: _entry(story, policy) for story in stories},
         "unreadable": dict(survey.unreadable),
         "table": _table(stories, policy, len(survey.unreadable), check_mode),
+        "digest": outcome.digest,
         "failures": failures,
         "warnings": warnings,
     }
     if with_diff:
         result["diff"] = [_diff(story) for story in stories if story.changed]
     return result
+
+
+def planned_nodes(outcome: Outcome) -> dict[str, Any]:
+    """The Nodes as a check run would leave them, for the charts to be judged against."""
+    nodes = {step.after.name: step.after for step in outcome.applied}.values()
+    return {
+        node.name: {"labels": dict(node.labels), "taints": [each.to_api() for each in node.taints]} for node in nodes
+    }
 
 
 def _stories(outcome: Outcome) -> list[_Story]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -23,6 +25,7 @@ from .targets import LiveCluster, Rehearsal, Target
 
 # Rounds in a row that may end in conflicts, with nothing written, before the run gives up.
 _FRUITLESS_ROUNDS = 10
+_DIGEST_VERSION = "v1"
 
 
 @dataclass(frozen=True)
@@ -55,18 +58,47 @@ class Outcome:
     evicted: dict[Pod, None] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
 
+    @property
+    def digest(self) -> str:
+        """Stands for what a person approves: the changes, holds and drains. Clocks and pod names don't count."""
+        edits = {
+            (step.before.name, str(e.mark), repr((e.before, e.after))) for step in self.applied for e in step.edits
+        }
+        holds = {(hold.node, hold.change) for hold in self.plan.holds}
+        drains = {pod.node or "" for pod in self.evicted}
+        content = json.dumps([sorted(edits), sorted(holds), sorted(drains)])
+        return f"{_DIGEST_VERSION}-{hashlib.sha256(content.encode()).hexdigest()[:32]}"
+
 
 def reconcile(
-    client: Client, fleet: Fleet, access: Access, check_mode: bool, progress: Callable[[str], None]
+    client: Client,
+    fleet: Fleet,
+    access: Access,
+    check_mode: bool,
+    progress: Callable[[str], None],
+    digest: str | None = None,
 ) -> Outcome:
-    rehearsal = Rehearsal(list_nodes(client), lambda: load_workloads(client), int(client.now()))
-    plan = fleet.plan(rehearsal)
-    if check_mode or not (plan.writes or plan.drain):
-        return converge(rehearsal, fleet, plan)
+    """Given the `digest` of an earlier plan, it refuses to carry out any other."""
+    rehearsed = _rehearse(client, fleet, digest)
+    if check_mode or not (rehearsed.applied or rehearsed.evicted):
+        return rehearsed
     with held_lease(client, access.lease_namespace, access.lease_wait, progress) as lease:
         # Another run may have spent the budget while this one waited, so the guards judge again.
+        if digest:
+            _rehearse(client, fleet, digest)
         cluster = LiveCluster(client, lease.check, progress)
         return converge(cluster, fleet, fleet.plan(cluster))
+
+
+def _rehearse(client: Client, fleet: Fleet, digest: str | None) -> Outcome:
+    rehearsal = Rehearsal(list_nodes(client), lambda: load_workloads(client), int(client.now()))
+    outcome = converge(rehearsal, fleet, fleet.plan(rehearsal))
+    if digest and digest != outcome.digest:
+        raise MetalpoolError(
+            f"Nothing was written: the plan has changed since it was approved, from {digest} to {outcome.digest}. "
+            "The hardware, the Nodes or the inventory differ. Plan again with --check, and approve that."
+        )
+    return outcome
 
 
 def converge(target: Target, fleet: Fleet, plan: Plan) -> Outcome:

@@ -11,6 +11,10 @@ argument_specs:
       - The tags C(health), C(security), C(hardware), C(custom), C(pool) and C(rules) select what to apply.
       - Variables that start with C(bmc_) or C(node_) may differ between hosts, and so may those marked per host.
         The others hold for the whole play.
+      # Not among the options, since Ansible quotes the source of an option that it cannot template.
+      - Three more variables hold secrets. C(bmc_password) is the BMC account's password, by default E(BMC_PASSWORD).
+        C(bmc_proxy) is the URL of an HTTP or SOCKS5 proxy into a closed BMC network. C(metalpool_cluster) is a mapping
+        with the connection options of M(metalpool.k8s.node_state), such as C(kubeconfig) and C(context).
       - The result is in C(nodes_result), as RV(metalpool.k8s.node_state#module:nodes) describes.
     author: The metalpool.k8s maintainers
     attributes:
@@ -25,10 +29,10 @@ argument_specs:
         description: The BMC, as a host, C(host:port), an IPv6 address or an https URL. Without it, a host has no hardware facts.
         type: raw
       bmc_username:
-        description: The BMC account. By default, E(BMC_USERNAME). Its password is in C(bmc_password), or else in E(BMC_PASSWORD).
+        description: The BMC account. By default, E(BMC_USERNAME).
         type: raw
       bmc_ca_path:
-        description: The CA that signed the BMC's certificate. By default, the system's CAs.
+        description: The CA that signed the BMC's certificate, as a path on the controller. By default, the system's CAs.
         type: raw
       bmc_fingerprint:
         description: The SHA-256 fingerprint of the BMC's certificate, which pins a self-signed one.
@@ -37,8 +41,15 @@ argument_specs:
         description: V(false) accepts any certificate.
         type: raw
         default: true
-      bmc_proxy:
-        description: The URL of an HTTP or SOCKS5 proxy into a closed BMC network.
+      bmc_via:
+        description:
+          - The inventory host that reads the BMC, over its own connection settings. It needs Python 3.11 and sushy.
+          - It is sent the BMC's credentials and CA certificates, and nothing of the cluster.
+        type: raw
+      bmc_trust_file:
+        description:
+          - The fingerprints that the role C(metalpool.k8s.trust) has recorded. It holds for the whole play.
+          - By default, C(bmc_fingerprints.txt) beside the first inventory, if it is there.
         type: raw
       bmc_system:
         description: Which System to read, where one BMC has several. By default, the host system.
@@ -135,11 +146,11 @@ argument_specs:
         description: How long the drain of one Node may take.
         type: str
         default: 10m
-      metalpool_cluster:
+      nodes_apply_digest:
         description:
-          - A mapping with the connection options of M(metalpool.k8s.node_state), such as C(kubeconfig) and C(context).
-          - By default, the C(K8S_AUTH_*) variables and the kubeconfig name the cluster.
-        type: raw
+          - The digest of an approved check run. If the plan has changed since, nothing is written.
+          - Every run publishes C(nodes_plan_digest) and C(nodes_plan_summary) through C(set_stats).
+        type: str
       metalpool_cluster_id:
         description: The UID of the namespace C(kube-system). Any other cluster is refused.
         type: str

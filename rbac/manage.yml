@@ -1,0 +1,63 @@
+---
+# With read.yml, enough for nodes and control_plane.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: metalpool-manager
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: metalpool-manage
+rules:
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [patch]
+  # Only for nodes_drain and control_plane_evict.
+  - apiGroups: [""]
+    resources: [pods/eviction]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: metalpool-manager-read
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: metalpool-read}
+subjects:
+  - {kind: ServiceAccount, name: metalpool-manager, namespace: kube-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: metalpool-manager
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: metalpool-manage}
+subjects:
+  - {kind: ServiceAccount, name: metalpool-manager, namespace: kube-system}
+---
+# Made here, because the right to create a Lease cannot be limited to one name.
+apiVersion: coordination.k8s.io/v1
+kind: Lease
+metadata:
+  name: metalpool
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: metalpool-lease
+  namespace: kube-system
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [metalpool]
+    verbs: [get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: metalpool-lease
+  namespace: kube-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: metalpool-lease}
+subjects:
+  - {kind: ServiceAccount, name: metalpool-manager, namespace: kube-system}

@@ -1,0 +1,39 @@
+---
+# Enough for report, explain, the inventory plugin, the *_info modules, and --check of nodes and control_plane.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: metalpool-reader
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: metalpool-read
+rules:
+  - apiGroups: [""]
+    resources: [nodes, pods]
+    verbs: [get, list]
+  # For metalpool_cluster_id.
+  - apiGroups: [""]
+    resources: [namespaces]
+    resourceNames: [kube-system]
+    verbs: [get]
+  # The rest shows which pods need which CSI driver, and where it runs.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims, persistentvolumes]
+    verbs: [list]
+  - apiGroups: [apps]
+    resources: [daemonsets]
+    verbs: [list]
+  - apiGroups: [storage.k8s.io]
+    resources: [csinodes]
+    verbs: [list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: metalpool-reader
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: metalpool-read}
+subjects:
+  - {kind: ServiceAccount, name: metalpool-reader, namespace: kube-system}

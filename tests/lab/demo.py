@@ -1,0 +1,96 @@
+"""`make demo`: a tour of the collection on the lab. It checks each claim that it prints."""
+
+import json
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+from tests.lab.__main__ import running_lab, stop_on_signals
+
+FENCE = "hardware.metalpool/storage=critical:NoSchedule"
+
+
+def heading(text, explanation=""):
+    bold, plain = ("\033[1m", "\033[0m") if sys.stdout.isatty() else ("", "")
+    print(f"\n{bold}{text}{plain}", *textwrap.wrap(explanation, 100), sep="\n", flush=True)
+
+
+def expect(condition, what):
+    if not condition:
+        sys.exit(f"The demo expected {what}, and that is not so.")
+
+
+def shown_lines(output):
+    """What the playbook's tasks showed, without Ansible's banners and quotes."""
+    for block in output.split('"msg": [\n')[1:]:
+        yield from json.loads("[" + block.partition("\n    ]")[0] + "]")
+        yield ""
+
+
+def play(fleet, playbook):
+    print(f"\n$ ansible-playbook -i inventory.yml metalpool.k8s.{playbook}", flush=True)
+    run = fleet.run(playbook=f"metalpool.k8s.{playbook}")
+    expect(run.code == 0, f"the playbook to succeed:\n{run.output}\n")
+    print("\n".join(shown_lines(run.output)).rstrip(), flush=True)
+    return run
+
+
+def kubectl(fleet, *words):
+    print("\n$ kubectl", *words, flush=True)
+    subprocess.run(["kubectl", *words], env=fleet.environment, check=True)
+
+
+def label_the_fleet(fleet):
+    heading(
+        "1. Label the fleet and sort it into pools",
+        "gpu1 has GPUs, data2 has a failed disk, old1 is an iLO 4 with an unhardened BIOS, and vm1 has no BMC. "
+        "The pools and the rule are in tests/lab/demo.yml.",
+    )
+    play(fleet, "nodes")
+    expect(FENCE in fleet.cluster.taints("data2"), "data2 to be fenced")
+    columns = "hardware.metalpool/model,hardware.metalpool/gpu-count,hardware.metalpool/memory-gib"
+    kubectl(fleet, "get", "nodes", "-L", columns)
+
+
+def schedule_on_health(fleet):
+    heading("2. The real scheduler places pods that have nodeSelector: {health: OK}")
+    fleet.cluster.add_deployment("web", 3, nodeSelector={"health": "OK"})
+    nodes = fleet.cluster.wait_running("web", 3)
+    kubectl(fleet, "get", "pods", "-o", "custom-columns=POD:.metadata.name,NODE:.spec.nodeName")
+    expect(all(fleet.cluster.labels(node)["health"] == "OK" for node in nodes), "every pod on a healthy Node")
+
+
+def change_nothing(fleet):
+    heading("3. A second run changes nothing")
+    before = fleet.cluster.versions()
+    expect(not play(fleet, "nodes").changed and fleet.cluster.versions() == before, "no write to the cluster")
+
+
+def follow_a_fault(fleet):
+    heading("4. A fan fails in data1")
+    fleet.bmcs["data1"].fail("fan")
+    play(fleet, "nodes")
+    expect(fleet.cluster.labels("data1")["health"] == "Degraded", "data1 to be Degraded")
+
+    heading("5. The fan is replaced")
+    fleet.bmcs["data1"].repair("fan")
+    play(fleet, "nodes")
+    expect(fleet.cluster.labels("data1")["health"] == "OK", "data1 to be OK")
+
+
+def main():
+    stop_on_signals()
+    heading(
+        "Starting the lab",
+        "Real: etcd, kube-apiserver, kube-scheduler, kube-controller-manager, Helm, Ansible and HTTPS. "
+        "Simulated: the BMCs and the kubelets, so no container runs.",
+    )
+    with running_lab(Path(__file__).with_name("demo.yml")) as fleet:
+        for chapter in (label_the_fleet, schedule_on_health, change_nothing, follow_a_fault):
+            chapter(fleet)
+    print("\nThe lab has stopped. `make lab` starts it for you to try things in.")
+
+
+if __name__ == "__main__":
+    main()
