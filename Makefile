@@ -4,6 +4,7 @@ PYTHON ?= python3
 CACHE := $(CURDIR)/.cache
 VENV := $(CACHE)/venv
 LINK := .cache/collections/ansible_collections/metalpool/k8s
+CORE := .cache/collections/ansible_collections/kubernetes/core/MANIFEST.json
 SCENARIOS := $(patsubst extensions/molecule/%/lab.yml,molecule-%,$(wildcard extensions/molecule/*/lab.yml))
 
 export PATH := $(VENV)/bin:$(PATH)
@@ -50,7 +51,7 @@ lock: ## Pin tests/requirements.in again; needs uv
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		tests/requirements.in --output-file tests/requirements.txt
 
-tools: .cache/venv/installed | $(LINK)
+tools: .cache/venv/installed $(CORE) | $(LINK)
 
 .cache/venv/installed: tests/requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: name one with PYTHON=" if sys.version_info < (3, 11) else 0)'
@@ -58,6 +59,10 @@ tools: .cache/venv/installed | $(LINK)
 	@test -x "$(VENV)/bin/pip" || $(PYTHON) -m venv "$(VENV)"
 	@"$(VENV)/bin/python" -m pip install --quiet --no-deps --no-compile --requirement $<
 	@touch $@
+
+$(CORE): tests/lab/kubernetes_core.py | .cache/venv/installed
+	@echo "Installing the pinned kubernetes.core into .cache/collections, once"
+	@"$(VENV)/bin/python" -m tests.lab.kubernetes_core
 
 # Ansible finds a collection only under ansible_collections/<namespace>/<name>.
 $(LINK):

@@ -10,7 +10,8 @@ license:
   - GPL-3.0-or-later
 tags: [infrastructure, kubernetes, redfish, ilo, baremetal]
 repository: https://git.example.com/metalpool/k8s
-dependencies: {}
+dependencies:
+  kubernetes.core: ">=6.6.0"
 build_ignore:
   - .ansible
   - .ansible-lint

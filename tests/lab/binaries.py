@@ -19,9 +19,18 @@ def tools():
     return _installed("etcd==3.4.16", f"kubernetes-client=={CURRENT}", "kubernetes-helm==4.2.0")
 
 
+def helm3():
+    return _installed("kubernetes-helm==3.19.0") / "helm"
+
+
 def kubernetes(version):
     """The folder that holds kube-apiserver, kube-scheduler and kube-controller-manager."""
     return _installed(f"kubernetes-server=={version}")
+
+
+def openssh():
+    """The folder that holds sshd and ssh."""
+    return _installed("openssh==10.5p1")
 
 
 def _installed(*specs):
@@ -45,5 +54,7 @@ async def _install(specs, prefix):
 
 if __name__ == "__main__":
     tools()
+    openssh()
+    helm3()
     for release in (CURRENT, *OLDER):
         kubernetes(release)

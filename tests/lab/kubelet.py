@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 import requests
 
 from tests.lab.api import ApiError
+from tests.lab.charts import pods
 
 NOT_READY = "node.kubernetes.io/not-ready"
 
@@ -57,7 +58,11 @@ def _tend_pod(api, pod):
     if "deletionTimestamp" in pod["metadata"]:
         options = {"gracePeriodSeconds": 0, "preconditions": {"uid": pod["metadata"]["uid"]}}
         api.request("DELETE", f"/api/v1/namespaces/{namespace}/pods/{name}", json=options)
+        pods.stop(api, pod)
+    elif stuck := pods.cannot_start(pod):
+        api.patch("pods", f"{name}/status", {"status": stuck}, namespace)
     elif pod["status"]["phase"] == "Pending":
+        pods.start(api, pod)
         is_job = any(owner["kind"] == "Job" for owner in pod["metadata"].get("ownerReferences", []))
         status = {
             "phase": "Succeeded" if is_job else "Running",

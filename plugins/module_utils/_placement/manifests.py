@@ -38,7 +38,7 @@ _CONTAINERS: dict[type, tuple[Any, str]] = {dict: (Mapping, "a mapping"), list: 
 def workloads_in(manifests: Iterable[object], namespace: str | None = None) -> list[Subject]:
     """Each of `manifests` is an object, a list of them, or YAML text. `namespace` is for those that name none."""
     subjects = []
-    for manifest in _objects(manifests):
+    for manifest in objects_in(manifests):
         metadata = _at(manifest, ("metadata",)) or {}
         name = str(metadata.get("name") or metadata.get("generateName") or "(unnamed)")
         try:
@@ -52,15 +52,15 @@ def workloads_in(manifests: Iterable[object], namespace: str | None = None) -> l
     return subjects
 
 
-def _objects(items: Iterable[object]) -> Iterator[Json]:
+def objects_in(items: Iterable[object]) -> Iterator[Json]:
     for item in items:
         if isinstance(item, str):
-            yield from _objects(_documents(item))
+            yield from objects_in(_documents(item))
         elif isinstance(item, list):
-            yield from _objects(item)
+            yield from objects_in(item)
         elif isinstance(item, Mapping) and isinstance(item.get("kind"), str):
             is_list = item["kind"].endswith("List") and isinstance(item.get("items"), list)
-            yield from _objects(item["items"]) if is_list else [item]
+            yield from objects_in(item["items"]) if is_list else [item]
         elif item is not None:
             raise MetalpoolError("One of the manifests has no kind. Give whole Kubernetes objects.")
 

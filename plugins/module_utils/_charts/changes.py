@@ -1,0 +1,112 @@
+"""What differs between a release as it is and as it should be."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from .._model.node import Json
+from .._placement.manifests import workloads_in
+from .._text import printable, some
+from .hiding import Secrets
+from .installed import Installed
+from .release import Chart, Rendered, is_test
+from .values import at, differing, merged, nested, without
+
+Diff = dict[str, str]
+Identity = tuple[str, str, str]
+# Fields that Kubernetes lets nobody change, on kinds that hold no state and so can be made anew.
+_IMMUTABLE = {"CSIDriver": (("spec", "volumeLifecycleModes"), ("spec", "attachRequired"))}
+
+
+def identity(manifest: Json, namespace: str) -> Identity:
+    metadata = manifest.get("metadata") or {}
+    return manifest["kind"], metadata.get("namespace") or namespace, str(metadata.get("name"))
+
+
+def title(manifest: Json) -> str:
+    return f"{manifest['kind']} {at(manifest, ('metadata', 'name'))}"
+
+
+def indexed(objects: Iterable[Json], namespace: str) -> dict[Identity, Json]:
+    return {identity(each, namespace): each for each in objects if not is_test(each)}
+
+
+def reasons_to_upgrade(installed: Installed, chart: Chart, values: Json, rendered: Rendered) -> Iterator[str]:
+    if installed.status != "deployed":
+        yield f"revision {installed.revision} is {installed.status}"
+    if installed.version != chart.version:
+        yield f"{installed.version} → {chart.version}"
+    if paths := differing(installed.values, values):
+        yield f"values: {some(paths, 5)}"
+    # A chart that makes up a password or looks one up never renders the same twice, so its files must differ too.
+    elif installed.version == chart.version and installed.record.digest != chart.digest:
+        before, after = (indexed(each, installed.namespace) for each in (installed.objects_and_hooks, rendered.objects))
+        if before != after:
+            yield "the chart's files changed"
+
+
+def drift(stored: Json, live: Json | None) -> str | None:
+    """How an object was deleted or moved by hand. Other edits are left alone, as is a Job that was cleared away."""
+    if live is None:
+        return None if stored["kind"] == "Job" else f"{title(stored)} is missing"
+    for wanted, actual in zip(workloads_in([stored]), workloads_in([live]), strict=False):
+        ours, theirs = wanted.constraints, actual.constraints
+        if not (
+            set(ours.selector) <= set(theirs.selector)
+            and set(ours.tolerations) <= set(theirs.tolerations)
+            and ours.affinity in (None, theirs.affinity)
+        ):
+            return f"the placement of {title(stored)} was edited"
+    return None
+
+
+def with_placement_of(live: Json, stored: Json) -> Json:
+    """The stored workload, placed as the live one is. A diff of the two then shows the edit, and no defaults."""
+    spec = ("spec", "template", "spec")
+    paths = [(*spec, name) for name in ("nodeSelector", "affinity", "tolerations")]
+    return merged(without(stored, paths), *(nested(path, at(live, path)) for path in paths if at(live, path)))
+
+
+def needs_replacing(wanted: Json, live: Json) -> bool:
+    return any(at(wanted, path) not in (None, at(live, path)) for path in _IMMUTABLE.get(wanted["kind"], ()))
+
+
+def kinds_defined_by(crds: Iterable[Json]) -> Iterator[Json]:
+    for spec in (crd["spec"] for crd in crds if crd["kind"] == "CustomResourceDefinition"):
+        for version in spec["versions"]:
+            if version.get("served"):
+                yield {"apiVersion": f"{spec['group']}/{version['name']}", "kind": spec["names"]["kind"]}
+
+
+def contains(live: object, wanted: object) -> bool:
+    """Whether `live` has all that `wanted` has, besides its defaults."""
+    if isinstance(wanted, Mapping) and isinstance(live, Mapping):
+        return all(contains(live.get(key), value) for key, value in wanted.items())
+    if isinstance(wanted, list) and isinstance(live, list):
+        return len(live) == len(wanted) and all(map(contains, live, wanted))
+    return live == wanted
+
+
+def essence(live: Json) -> dict[str, Any]:
+    """An object without what the API server keeps about it."""
+    metadata = {key: live["metadata"].get(key) for key in ("name", "namespace", "labels", "annotations")}
+    rest = {key: value for key, value in live.items() if key != "status"}
+    return rest | {"metadata": {key: value for key, value in metadata.items() if value}}
+
+
+def diffs(before: Mapping[Identity, Json], after: Mapping[Identity, Json], secrets: Secrets) -> list[Diff]:
+    found = []
+    for key in sorted(before.keys() | after.keys()):
+        old, new = before.get(key), after.get(key)
+        if old != new:
+            header = printable(title(new or old or {}))
+            texts = {"before": _text(secrets.hide(old)), "after": _text(secrets.hide(new, old or ...))}
+            found.append({"before_header": header, "after_header": header, **texts})
+    return found
+
+
+def _text(manifest: Json | None) -> str:
+    import yaml
+
+    return "" if manifest is None else str(yaml.dump(manifest, Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper)))

@@ -1,0 +1,108 @@
+"""Whether a rendered chart's pods would land on their pools, and only there."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+
+from .._model.node import Json, Node
+from .._placement.explanation import explanation
+from .._placement.fit import Placement, Subject, placements
+from .._placement.manifests import workloads_in
+from .._placement.obstacles import admits
+from .._policy.pools import Pool
+from .._text import some
+from .release import Chart, Release, is_named, spelled
+from .target import Target, taints_among
+from .values import selector_paths
+
+
+@dataclass
+class Judgement:
+    problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def judge(release: Release, chart: Chart, objects: Iterable[Json], nodes: Collection[Node]) -> Judgement:
+    judgement = Judgement()
+    for workload in workloads_in(objects, release.namespace):
+        if is_named(workload, release.unplaced):
+            continue
+        target = release.target_of(workload)
+        if target is None:
+            judgement.problems.append(f"{_title(workload)} has no pool. Name one for it, or let it run anywhere.")
+        elif not target.confines(workload.constraints):
+            judgement.problems.append(f"{escape(workload, target, nodes)}\n  Fix: {_remedy(release, chart, workload)}")
+        else:
+            judge_fit(workload, target, nodes, judgement)
+    return judgement
+
+
+def escape(workload: Subject, target: Target, nodes: Collection[Node]) -> str:
+    """Says how a workload that the target does not confine would stray."""
+    constraints = workload.constraints
+    strays = placements([workload], [node for node in nodes if not target.contains(node)])[0].fits
+    demands = " and ".join(str(each) for each in (*constraints.selector, constraints.affinity) if each)
+    cause = f"it asks only for {demands}" if demands else "it has no nodeSelector or node affinity"
+    where = f"on {some(strays, 5)}" if strays else "on a Node that joins later"
+    return f"{_title(workload)} could run outside {target}, {where}: {cause}."
+
+
+def judge_fit(workload: Subject, target: Target, nodes: Collection[Node], judgement: Judgement) -> None:
+    members = [node for node in nodes if target.contains(node)]
+    placement = placements([workload], members)[0]
+    if placement.fits:
+        if target.every_node and workload.kind == "DaemonSet":
+            _judge_cover(placement, target, members, judgement)
+        return
+    empty = [pool for pool in target.pools if pool.external and not any(map(pool.contains, members))]
+    expected = [_future_node(pool, workload) for pool in empty]
+    if any(admits(node, workload.constraints) for node in expected):
+        judgement.warnings.append(f"{_title(workload)} has no Node until one joins {target}.")
+    elif members or expected:
+        details = explanation(placements([workload], [*members, *expected]))[1:]
+        judgement.problems.append("\n".join([f"{_title(workload)} fits no Node of {target}.", *details]))
+    else:
+        judgement.problems.append(
+            f"{_title(workload)} fits no Node: there is none in {target}.\n"
+            "  Fix: run the nodes playbook first, or mark the pool `external: true` if something else fills it."
+        )
+
+
+def _judge_cover(placement: Placement, target: Target, members: Iterable[Node], judgement: Judgement) -> None:
+    """A taint that the inventory does not know is somebody's decision, or passes by itself, so it only warns."""
+    workload = placement.subject
+    declared = [replace(node, taints=tuple(set(node.taints) & set(target.taints))) for node in members]
+    strict = placements([workload], declared)[0]
+    for found, messages in ((strict, judgement.problems), (placement, judgement.warnings)):
+        if missed := [name for group in found.excluded for name in group.nodes]:
+            headline = f"{_title(workload)} belongs on every Node of {target}, but misses {some(missed, 5)}."
+            messages.append("\n".join([headline, *explanation([found])[1:]]))
+            return
+
+
+def _future_node(pool: Pool, workload: Subject) -> Node:
+    """Only the pool's own marks are known, so it is taken to have whichever other labels the workload asks for."""
+    constraints = workload.constraints
+    terms = constraints.affinity.terms if constraints.affinity else ()
+    wanted = (*(each for term in terms for each in term.labels), *constraints.selector)
+    assumed = {each.key: (*each.values, "")[0] for each in wanted if each.operator in ("In", "Exists")}
+    known = {mark.key: value for mark, value in pool.marks.items() if not mark.effect}
+    return Node(f"a new Node of {pool.name}", {**assumed, **known, **pool.selector}, taints_among(pool.marks))
+
+
+def _remedy(release: Release, chart: Chart, workload: Subject) -> str:
+    used = [path for slot in release.slots for path in release.paths_of(slot, chart)]
+    places = " and ".join(map(spelled, used))
+    if unused := [path for path in selector_paths(chart.defaults) if path not in used]:
+        return f"the placement went to {places}, but the chart also reads one at {some(map(spelled, unused))}."
+    if workload.constraints.selector or workload.constraints.affinity:
+        return f"remove what overrides the placement at {places} from the values, or name the pool that it selects."
+    return (
+        f"the chart does not give it the nodeSelector or affinity at {places}. "
+        "Find the value that places it in the chart's templates, or turn it off."
+    )
+
+
+def _title(workload: Subject) -> str:
+    return f"{workload.kind} {workload.name}"

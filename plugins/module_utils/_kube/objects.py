@@ -1,0 +1,110 @@
+"""Reads and writes objects of any kind, which the API server's own catalogue locates."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from http import HTTPStatus
+from urllib.parse import quote
+
+from .._errors import MetalpoolError
+from .._model.node import Json
+from .client import CONNECTIONS, ApiError, Client
+
+
+@dataclass(frozen=True)
+class Resource:
+    api_version: str
+    kind: str
+    plural: str
+    namespaced: bool
+
+    @property
+    def group(self) -> str:
+        return self.api_version.rpartition("/")[0]
+
+    def path(self, namespace: str | None = None) -> str:
+        within = f"/namespaces/{quote(namespace, safe='')}" if namespace and self.namespaced else ""
+        return f"{_root(self.api_version)}{within}/{self.plural}"
+
+
+class Objects:
+    """`namespace` is for a manifest that names none. Call `refresh` once new kinds may have appeared."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self.resources: dict[tuple[str, str], Resource] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        groups = self._client.get("/apis")["groups"]
+        versions = ["v1", *(version["groupVersion"] for group in groups for version in group["versions"])]
+        with ThreadPoolExecutor(CONNECTIONS) as pool:
+            found = [resource for listed in pool.map(self._served_in, versions) for resource in listed]
+        self.resources = {(each.api_version, each.kind): each for each in found}
+
+    def resource(self, manifest: Json) -> Resource | None:
+        return self.resources.get((manifest["apiVersion"], manifest["kind"]))
+
+    def kinds_of(self, group: str) -> list[Resource]:
+        """Each in its preferred version, which the API server lists first."""
+        listed = [each for each in self.resources.values() if each.group == group]
+        return list({each.kind: each for each in reversed(listed)}.values())
+
+    def every(self, resource: Resource) -> Iterator[Json]:
+        return self._client.items(resource.path())
+
+    def find(self, manifest: Json, namespace: str) -> Json | None:
+        return self._client.find(self._path(manifest, namespace)) if self.resource(manifest) else None
+
+    def apply(self, manifest: Json, namespace: str, dry_run: bool = False, strict: bool = True) -> Json:
+        """Server-side apply. `strict` refuses a field that the kind lacks, which is otherwise dropped in silence."""
+        query = f"fieldManager=metalpool&force=true&fieldValidation={'Strict' if strict else 'Ignore'}"
+        query += "&dryRun=All" if dry_run else ""
+        path = f"{self._path(manifest, namespace)}?{query}"
+        send = partial(self._client.request, "PATCH", path, manifest, content_type="application/apply-patch+yaml")
+        try:
+            return send(patient=False)
+        except MetalpoolError as error:
+            if "typed patch" in str(error):  # A wrong field comes back as a 500, which no retry would mend.
+                raise
+            return send()
+
+    def annotate(self, manifest: Json, namespace: str, annotations: Json) -> None:
+        self._client.request("PATCH", self._path(manifest, namespace), {"metadata": {"annotations": annotations}})
+
+    def delete(self, manifest: Json, namespace: str) -> None:
+        try:
+            self._client.request("DELETE", self._path(manifest, namespace))
+        except ApiError as error:
+            if error.status != HTTPStatus.NOT_FOUND:
+                raise
+
+    def _path(self, manifest: Json, namespace: str) -> str:
+        resource, metadata = self.resource(manifest), manifest["metadata"]
+        if resource is None:
+            raise MetalpoolError(
+                f"The cluster knows no {manifest['kind']} in {manifest['apiVersion']}. "
+                "Check both, and that whatever defines the kind is installed."
+            )
+        return f"{resource.path(metadata.get('namespace') or namespace)}/{quote(metadata['name'], safe='')}"
+
+    def _served_in(self, api_version: str) -> list[Resource]:
+        try:
+            listed = self._client.request("GET", _root(api_version), patient=False)
+        except ApiError as error:
+            # An add-on's API, such as the metrics server's, may be down for reasons of its own.
+            if error.status in (HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.NOT_FOUND):
+                return []
+            listed = self._client.get(_root(api_version))
+        return [
+            Resource(api_version, each["kind"], each["name"], each["namespaced"])
+            for each in listed.get("resources") or ()
+            if "/" not in each["name"]
+        ]
+
+
+def _root(api_version: str) -> str:
+    return f"/apis/{api_version}" if "/" in api_version else f"/api/{api_version}"

@@ -1,0 +1,84 @@
+"""Reads Helm's releases from the Secrets that hold them: one request, where Helm needs three processes for each."""
+
+from __future__ import annotations
+
+import base64
+import gzip
+import json
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from .._charts.installed import RECORD, Installed, Record
+from .._errors import MetalpoolError
+from .._model.node import Json
+from .client import Client
+
+
+def list_releases(client: Client, namespace: str | None = None, name: str | None = None) -> list[Installed]:
+    selector = "owner=helm,status!=superseded" + (f",name={name}" if name else "")
+    histories: dict[tuple[str, str], list[Json]] = {}
+    for secret in client.items(_secrets(namespace), labelSelector=selector, fieldSelector="type=helm.sh/release.v1"):
+        metadata = secret["metadata"]
+        histories.setdefault((metadata["namespace"], metadata["labels"]["name"]), []).append(secret)
+    return [_installed(history) for history in histories.values()]
+
+
+def record(client: Client, release: Installed, what: Record) -> None:
+    client.request("PATCH", _path(release), {"metadata": {"annotations": {RECORD: what.to_text()}}})
+
+
+def mark_failed(client: Client, release: Installed) -> None:
+    """Unlocks a release whose Helm was killed. Unlike deleting the revision, this keeps track of what it made."""
+    secret = client.get(_path(release))
+    content = _decode(secret)
+    if content["info"]["status"] != release.status:
+        raise MetalpoolError(f"Something else has just changed the release {release}. Run again.")
+    content["info"] |= {"status": "failed", "description": f"Interrupted while {release.status}"}
+    encoded = base64.b64encode(base64.b64encode(gzip.compress(json.dumps(content).encode()))).decode()
+    metadata = {"resourceVersion": secret["metadata"]["resourceVersion"], "labels": {"status": "failed"}}
+    client.request("PATCH", _path(release), {"metadata": metadata, "data": {"release": encoded}})
+
+
+def _secrets(namespace: str | None) -> str:
+    return f"/api/v1/namespaces/{namespace}/secrets" if namespace else "/api/v1/secrets"
+
+
+def _path(release: Installed) -> str:
+    return f"{_secrets(release.namespace)}/sh.helm.release.v1.{release.name}.v{release.revision}"
+
+
+def _installed(history: Iterable[Json]) -> Installed:
+    newest, *older = sorted(history, key=lambda secret: -int(secret["metadata"]["labels"]["version"]))
+    latest = _decode(newest)
+    # After a failed upgrade, Helm goes on from the last revision that worked.
+    base = next((_decode(each) for each in older if each["metadata"]["labels"]["status"] == "deployed"), latest)
+    return Installed(
+        name=latest["name"],
+        namespace=newest["metadata"]["namespace"],
+        revision=latest["version"],
+        status=latest["info"]["status"],
+        since=_last_touched(newest["metadata"]),
+        chart=latest["chart"]["metadata"]["name"],
+        version=base["chart"]["metadata"]["version"],
+        values=latest.get("config") or {},
+        values_version=latest["chart"]["metadata"]["version"],
+        manifest=base.get("manifest") or "",
+        hooks=tuple(hook["manifest"] for hook in base.get("hooks") or ()),
+        record=Record.from_text((newest["metadata"].get("annotations") or {}).get(RECORD)),
+    )
+
+
+def _last_touched(metadata: Json) -> float:
+    """By the API server's clock."""
+    times = [metadata["creationTimestamp"], *(each.get("time") for each in metadata.get("managedFields") or ())]
+    return max(datetime.fromisoformat(time).timestamp() for time in times if time)
+
+
+def _decode(secret: Json) -> dict[str, Any]:
+    with suppress(KeyError, ValueError, OSError, EOFError, zlib.error):
+        return dict(json.loads(gzip.decompress(base64.b64decode(base64.b64decode(secret["data"]["release"])))))
+    name = "{namespace}/{name}".format_map(secret["metadata"])
+    raise MetalpoolError(f"The Secret {name} should hold a Helm release, but is damaged. Restore it or delete it.")

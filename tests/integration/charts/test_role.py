@@ -1,0 +1,53 @@
+import json
+import shlex
+
+from tests.lab import binaries
+from tests.lab.ansible import run_playbook
+from tests.lab.charts import sources
+
+PLAYBOOK = binaries.ROOT / "extensions/molecule/chart/converge.yml"
+
+
+def test_awx_credentials_and_survey_text_suffice_and_no_secret_shows(lab, tmp_path):
+    plane, password = lab.cluster.plane, "the-chart's-own-password"
+    environment = {name: value for name, value in lab.environment.items() if name != "KUBECONFIG"} | {
+        "HOME": str(tmp_path),
+        "K8S_AUTH_HOST": plane.url,
+        "K8S_AUTH_API_KEY": plane.tokens["admin"],
+        "K8S_AUTH_VERIFY_SSL": "True",
+        "K8S_AUTH_SSL_CA_CERT": str(plane.ca_path),
+        "HELM_KUBECONTEXT": "left-over-from-another-cluster",
+    }
+    helm, commands = tmp_path / "logging-helm", tmp_path / "commands"
+    real = shlex.quote(str(binaries.tools() / "helm"))
+    helm.write_text(f'#!/bin/sh\necho "$@" >>{shlex.quote(str(commands))}\nexec {real} "$@"\n')
+    helm.chmod(0o755)
+
+    authority, certificate = sources.write_certificates(tmp_path)
+    with sources.repository(sources.package_charts(tmp_path / "charts"), certificate) as location:
+        answers = lab.vars | {
+            "chart_source": location,
+            "chart_ca_path": str(authority),
+            "chart_username": sources.USERNAME,
+            "chart_password": sources.PASSWORD,
+            "chart_values": f"replicas: 1\npassword: {password}\n",
+            "chart_version": "",
+            "metalpool_wait": "yes",
+            "metalpool_helm": str(helm),
+        }
+        (tmp_path / "answers.json").write_text(json.dumps(answers))
+        run = run_playbook(environment, PLAYBOOK, "-e", f"@{tmp_path / 'answers.json'}", "--diff", "-vvvv")
+
+    assert (run.code, run.changed) == (0, True), run
+    assert run.says("+kind: Deployment", "--login=admin/(hidden)", "Deployment web runs on services1")
+    assert "DEPRECATION" not in run.output
+    assert lab.values("web")["password"] == password
+    assert "upgrade -i" in commands.read_text()
+    for secret in ("own-password", sources.PASSWORD, plane.tokens["admin"]):
+        assert secret not in run.output + commands.read_text()
+
+
+def test_every_mistake_is_in_one_message(environment):
+    run = run_playbook(environment, PLAYBOOK, "-e", "chart_name=web chart_pools=gpu chart_crds=upgrde")
+    assert run.code
+    assert run.says("chart_source: is not set", "gpu is not in metalpool_pools", "did you mean upgrade?"), run

@@ -1,0 +1,4 @@
+{{- range (.Files.Get "layout.json" | fromJson).objects }}
+---
+{{ tpl (toYaml .) $ }}
+{{- end }}

@@ -1,0 +1,3 @@
+{{- define "placement" }}
+{{- with pick . "nodeSelector" "tolerations" "affinity" }}{{ toYaml . | nindent 6 }}{{ end }}
+{{- end }}
