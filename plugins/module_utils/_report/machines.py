@@ -1,0 +1,131 @@
+"""Describes each host: what its BMC says, what its Node is now, and what a run of `nodes` would do to that."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from .._errors import Problems
+from .._model.node import Node
+from .._model.workloads import Workloads
+from .._policy.binding import NodeIndex, bind
+from .._policy.draft import Edit
+from .._policy.guards.holds import Hold
+from .._policy.hosts import Host
+from .._policy.marks import STATUSES, UNKNOWN
+from .._policy.survey import Survey
+from .._run.reconcile import Fleet, Outcome, converge
+from .._run.targets import Rehearsal
+
+
+@dataclass(frozen=True)
+class Observation:
+    """`survey` is the cluster as it is, and `rehearsed` what a run made of a copy of it."""
+
+    hosts: Sequence[Host]
+    survey: Survey
+    rehearsed: Outcome
+    workloads: Workloads
+    drivers: Mapping[str, frozenset[str]]
+
+
+def observe(
+    fleet: Fleet, nodes: Mapping[str, Node], workloads: Workloads, drivers: Mapping[str, frozenset[str]], now: int
+) -> Observation:
+    """Takes no client, so it cannot write, and the present and the pending come from one snapshot."""
+    copy = Rehearsal(nodes, lambda: workloads, now)
+    plan = fleet.plan(copy)
+    return Observation(fleet.hosts, plan.survey, converge(copy, fleet, plan), workloads, drivers)
+
+
+def natural_order(name: str) -> list[str | int]:
+    """Puts worker2 before worker10."""
+    return [int(part) if position % 2 else part for position, part in enumerate(re.split(r"([0-9]+)", name))]
+
+
+def describe_machines(seen: Observation) -> list[dict[str, Any]]:
+    survey = seen.survey
+    # The survey has no draft for a Node that is another owner's, but the report shows that Node too.
+    bound, homeless = bind(seen.hosts, NodeIndex(survey.nodes, survey.records, survey.policy.owner), Problems())
+    pending = _pending(seen.rehearsed)
+    planned = {step.after.name: step.after for step in seen.rehearsed.applied}
+    machines = [_machine(host) for host in homeless if host.has_bmc or not host.is_jump_host]
+    for name, host in bound.items():
+        node, draft = survey.nodes[name], survey.drafts.get(name)
+        # A draft's host has lost its facts if they are those of another machine.
+        machine = _machine(draft.host if draft else host)
+        machine["notes"] += draft.declaration.notes if draft else ["the nodes role skips it; see the warnings"]
+        after = planned.get(name, node)
+        if node.cordoned and not after.cordoned:
+            pending[name].append(_change("cordon", "uncordon", "an earlier drain left it", disruptive=False))
+        machines.append(machine | {"name": name, "node": _node(node, after, seen), "pending": pending[name]})
+    return sorted(machines, key=lambda machine: natural_order(machine["name"]))
+
+
+def _machine(host: Host) -> dict[str, Any]:
+    without_facts = UNKNOWN if host.error else None
+    return {
+        "name": host.name,
+        "host": host.name,
+        **{status: host.facts[status]["status"] if host.facts else without_facts for status in STATUSES},
+        "bmc_error": host.error,
+        "hardware": host.facts,
+        "node": None,
+        "pending": [],
+        "notes": ["nodes_state is absent, so its hardware is not read"] if host.absent else [],
+    }
+
+
+def _node(node: Node, planned: Node, seen: Observation) -> dict[str, Any]:
+    policy = seen.survey.policy
+    return {
+        "name": node.name,
+        "role": node.role,
+        "ready": node.ready,
+        "schedulable": not node.cordoned,
+        "pool": policy.pool_of(node),
+        "planned_pool": policy.pool_of(planned),
+        "kubelet_version": node.info.get("kubeletVersion") or None,
+        "labels": dict(sorted(node.labels.items())),
+        "taints": [str(taint) for taint in node.taints],
+        "pods": sorted(map(str, seen.workloads.pods_on(node.name))),
+        "csi_drivers": sorted(seen.drivers.get(node.name, ())),
+    }
+
+
+def _pending(outcome: Outcome) -> defaultdict[str, list[dict[str, Any]]]:
+    """By Node: what is held, then what would go through, disruptions first."""
+    changes: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
+    for step in outcome.plan.steps:
+        for change in dict.fromkeys(hold.change for hold in step.holds):
+            holds = [hold for hold in step.holds if hold.change == change]
+            edits = step.draft.edits_of(change) if step.draft else []
+            changes[step.before.name] += [_edit(edit, holds) for edit in edits]
+    for name, applied in _applied(outcome):
+        changes[name].append(applied)
+    for each in changes.values():
+        each.sort(key=lambda change: (not change["held_by"], not change["disruptive"]))
+    return changes
+
+
+def _applied(outcome: Outcome) -> Iterator[tuple[str, dict[str, Any]]]:
+    for step in outcome.applied:
+        for edit in step.edits:
+            yield step.before.name, _edit(edit)
+    for pod in outcome.evicted:
+        yield pod.node or "", _change("pod", f"evict {pod}", "nodes_drain is set", disruptive=True)
+
+
+def _edit(edit: Edit, holds: Sequence[Hold] = ()) -> dict[str, Any]:
+    return {
+        **_change(edit.mark.kind, edit.summary, edit.why, edit.disruptive),
+        "source": edit.source or edit.source_before,
+        "held_by": [{"guard": hold.guard, "reason": hold.why} for hold in holds],
+    }
+
+
+def _change(kind: str, summary: str, reason: str, disruptive: bool) -> dict[str, Any]:
+    return {"kind": kind, "summary": summary, "reason": reason, "disruptive": disruptive, "source": None, "held_by": []}
