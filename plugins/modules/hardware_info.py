@@ -66,6 +66,11 @@ options:
     description: The most servers to read at the same time.
     type: int
     default: 256
+  ca_files:
+    description:
+      - CA files that are not on the machine where the task runs, as a mapping of each O(ca_path) to its PEM text.
+    type: dict
+    default: {}
 seealso:
   - module: metalpool.k8s.bmc_facts
 """
@@ -120,49 +125,30 @@ errors:
 """
 
 import os
-from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._bmc.arguments import common_arguments, server_arguments, withdraw_secrets
-from ..module_utils._bmc.fleet import DEFAULT_WORKERS, read_servers
-from ..module_utils._bmc.server import InvalidServerError, Server, parse_server
-
-
-def parse_servers(params: dict[str, Any]) -> tuple[list[Server], list[str]]:
-    """The valid servers, and every problem with the parameters."""
-    servers = []
-    names = Counter(entry["name"] for entry in params["servers"])
-    problems = [f"{name}: name is used {times} times" for name, times in names.items() if times > 1]
-    if params["workers"] < 1:
-        problems.append("workers must be at least 1")
-    for entry in params["servers"]:
-        own = {option: value for option, value in entry.items() if value not in (None, "")}
-        try:
-            servers.append(parse_server(entry["name"], params | own, os.environ))
-        except InvalidServerError as error:
-            problems += [f"{entry['name']}: {option} {message}" for option, message in error.problems]
-    return servers, problems
+from ..module_utils._bmc.arguments import common_arguments, fleet_arguments, parse_fleet, server_arguments
+from ..module_utils._bmc.ca_files import unpacked
+from ..module_utils._bmc.fleet import read_servers
+from ..module_utils._bmc.server import Server, parse_server
 
 
 def main() -> None:
-    required = {"type": "str", "required": True}
-    server = {"name": required, "address": required, **server_arguments()}
     module = AnsibleModule(
-        argument_spec={
-            **common_arguments(),
-            "servers": {"type": "list", "elements": "dict", "required": True, "options": server},
-            "workers": {"type": "int", "default": DEFAULT_WORKERS},
-        },
+        {**common_arguments(), **fleet_arguments(server_arguments()), "ca_files": {"type": "dict", "default": {}}},
         supports_check_mode=True,
     )
-    servers, problems = parse_servers(module.params)
-    withdraw_secrets(module)
-    if problems:
-        module.fail_json(msg="\n".join(["No BMC was read, because of:", *problems]))
-    readings = read_servers(servers, workers=module.params["workers"], sections=module.params["sections"])
+    with unpacked(module.params["ca_files"]) as paths:
+
+        def parse(name: str, options: dict[str, Any]) -> Server:
+            ca_path = paths.get(options["ca_path"], options["ca_path"])
+            return parse_server(name, options | {"ca_path": ca_path}, os.environ)
+
+        servers = parse_fleet(module, parse)
+        readings = read_servers(servers, workers=module.params["workers"], sections=module.params["sections"])
     module.exit_json(changed=False, **asdict(readings))
 
 

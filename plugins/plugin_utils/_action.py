@@ -22,6 +22,7 @@ from ..module_utils._text import printable
 from ._inventory import Inventory
 
 CLUSTER_VARIABLE = "metalpool_cluster"
+CONNECTION_NAMES = [each for name, spec in CONNECTION_OPTIONS.items() for each in (name, *spec.get("aliases", ()))]
 
 
 class ControllerAction(ActionBase):
@@ -60,12 +61,11 @@ def connection_options(variables: Variables) -> dict[str, Any] | None:
     """The options in `metalpool_cluster`; None if they are wrong, since any other cluster would be a guess."""
     if variables.raw(CLUSTER_VARIABLE) is None:
         return {}
-    return variables.read(CLUSTER_VARIABLE, _validated_connection, None)
+    return variables.read(CLUSTER_VARIABLE, validated_connection, None)
 
 
-def _validated_connection(value: object) -> dict[str, Any]:
-    aliases = [alias for spec in CONNECTION_OPTIONS.values() for alias in spec.get("aliases", ())]
-    result = ArgumentSpecValidator(CONNECTION_OPTIONS).validate(values.mapping(value, [*CONNECTION_OPTIONS, *aliases]))
+def validated_connection(value: object) -> dict[str, Any]:
+    result = ArgumentSpecValidator(CONNECTION_OPTIONS).validate(values.mapping(value, CONNECTION_NAMES))
     if result.error_messages:
         raise InvalidValueError("; ".join(result.error_messages))
     return dict(result.validated_parameters)

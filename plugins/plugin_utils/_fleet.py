@@ -19,12 +19,22 @@ from ..module_utils._policy.access import ACCESS_VARIABLES, Access, parse_access
 from ..module_utils._policy.hosts import HOST_VARIABLES, Host, read_host
 from ..module_utils._policy.policy import POLICY_VARIABLES, Policy, read_policy
 from ..module_utils._policy.variables import Variables
-from ..module_utils._run.hardware import BMC_VARIABLES, check_distinct, read_server, sections_needed, with_hardware
+from ..module_utils._run.hardware import (
+    BMC_VARIABLES,
+    check_distinct,
+    pinned,
+    read_server,
+    sections_needed,
+    with_hardware,
+)
+from ..module_utils._run.pin_file import PIN_VARIABLE, recorded_pins
 from ..module_utils._run.reconcile import Fleet
+from ..module_utils._run.routes import VIA_VARIABLE, Routes
 from ._action import CLUSTER_VARIABLE, ControllerAction, connection_options
 from ._inventory import Inventory
+from ._jump_hosts import JumpHosts
 
-_SETTINGS = (*POLICY_VARIABLES, *ACCESS_VARIABLES, CLUSTER_VARIABLE, "bmc_workers")
+_SETTINGS = (*POLICY_VARIABLES, *ACCESS_VARIABLES, CLUSTER_VARIABLE, PIN_VARIABLE, "bmc_workers")
 
 
 class FleetAction(ControllerAction):
@@ -33,12 +43,15 @@ class FleetAction(ControllerAction):
         self, inventory: Inventory, problems: Problems, sources: frozenset[str]
     ) -> Iterator[tuple[Client, Fleet, Access]]:
         """Raises for everything in `problems`, so a caller checks its own variables first."""
-        names = (*_SETTINGS, *HOST_VARIABLES, "bmc_address")
+        names = (*_SETTINGS, *HOST_VARIABLES, "bmc_address", VIA_VARIABLE)
         given = {name: inventory.variables(name, names) for name in inventory.play_hosts}
         settings = Variables(inventory.shared(given, _SETTINGS), problems)
         policy, access = read_policy(settings, sources), parse_access(settings)
         workers = settings.read("bmc_workers", partial(values.count, least=1), DEFAULT_WORKERS)
         hosts, servers = _hosts_and_servers(inventory, given, policy, problems)
+        if servers:
+            servers = pinned(servers, recorded_pins(settings, inventory.sources))
+        routes = Routes(JumpHosts(self).start_module, workers, self.progress)
         fleet = Fleet(hosts, policy, inventory.all_hosts)
 
         connection = connection_options(settings)
@@ -51,7 +64,7 @@ class FleetAction(ControllerAction):
         with connect(connection or {}, os.environ) as client:
             client.now()  # A cluster that cannot be reached is better found before the BMCs are read.
             check_cluster_id(client, access.cluster_id)
-            yield client, replace(fleet, hosts=with_hardware(hosts, servers, policy, workers, self.progress)), access
+            yield client, replace(fleet, hosts=with_hardware(hosts, servers, policy, routes)), access
 
 
 def _hosts_and_servers(
@@ -60,13 +73,16 @@ def _hosts_and_servers(
     """A BMC's credentials are looked at only if it is going to be read."""
     hosts, servers = [], []
     reading = bool(sections_needed(policy))
+    known = frozenset(inventory.all_hosts)
+    jump_hosts = {str(found.get(VIA_VARIABLE)) for found in given.values()}
     for name, found in given.items():
         variables = Variables(found, problems, name)
-        host = replace(read_host(name, variables, policy), has_bmc=variables.raw("bmc_address") is not None)
+        has_bmc = variables.raw("bmc_address") is not None
+        host = replace(read_host(name, variables, policy), has_bmc=has_bmc, is_jump_host=name in jump_hosts)
         hosts.append(host)
         if host.has_bmc and reading and not host.absent:
             bmc = Variables(inventory.variables(name, BMC_VARIABLES), problems, name)
-            if server := read_server(name, bmc, os.environ):
+            if server := read_server(name, bmc, known, os.environ):
                 servers.append(server)
     check_distinct(servers, problems)
     return hosts, servers

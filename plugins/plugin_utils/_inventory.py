@@ -9,6 +9,7 @@ from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 
 from ..module_utils._errors import Problems
 from ..module_utils._text import some
+from ._yaml_spelling import SpellingCheck
 
 if TYPE_CHECKING:
     from ansible.playbook.task import Task
@@ -24,9 +25,11 @@ class Inventory:
     def __init__(self, task: Task, templar: Templar, task_vars: Mapping[str, Any], problems: Problems) -> None:
         self.all_hosts = [str(name) for name in task_vars["groups"]["all"]]
         self.play_hosts = [str(name) for name in task_vars["ansible_play_hosts_all"]]
+        self.sources = [str(source) for source in task_vars.get("ansible_inventory_sources") or ()]
         self._task = task
         self._templar = templar
         self._problems = problems
+        self._spelling = SpellingCheck(task.get_loader().get_text_file_contents)
         # Keyed by identity, since the hosts of a group share one object. Holding the original keeps its id taken.
         self._constants: dict[int, tuple[object, object]] = {}
 
@@ -46,7 +49,7 @@ class Inventory:
         for name in names:
             if name in available:
                 try:
-                    found[name] = self._evaluate(available[name], available)
+                    found[name] = self._evaluate(host, name, available)
                 except AnsibleUndefinedVariable as error:
                     self._problems.add(host, name, f"{error.message.rstrip('.')}; define it, or load its vault")
                 except AnsibleError:
@@ -78,21 +81,26 @@ class Inventory:
         hosts = dict.fromkeys([*self.all_hosts, *self.play_hosts])
         return self.shared({host: self.variables(host, names) for host in hosts}, names)
 
-    def _evaluate(self, raw: object, available: dict[str, Any]) -> object:
+    def _evaluate(self, host: str, name: str, available: dict[str, Any]) -> object:
+        raw = available[name]
         if id(raw) in self._constants:
             return self._constants[id(raw)][1]
-        value = _plain(self._templar.copy_with_new_env(available_variables=available).template(raw))
-        if value == raw:
+        tagged = self._templar.copy_with_new_env(available_variables=available).template(raw)
+        mistakes = list(self._spelling.mistakes(name, tagged))
+        for mistake in mistakes:
+            self._problems.add(host, name, mistake)
+        value = plain(tagged)
+        if value == raw and not mistakes:
             self._constants[id(raw)] = (raw, value)
         return value
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
     """Ansible's subclasses of the builtins carry template trust and source positions, which must go no further."""
     if isinstance(value, Mapping):
-        return {_plain(key): _plain(item) for key, item in value.items()}
+        return {plain(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     if isinstance(value, str):
         return str.__str__(value)
     return next((kind(value) for kind in (bool, int, float) if isinstance(value, kind)), value)

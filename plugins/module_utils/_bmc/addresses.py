@@ -6,7 +6,7 @@ import contextlib
 import ipaddress
 import re
 from dataclasses import dataclass, field
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 HTTPS_PORT = 443
 _PROXY_PORTS = {"http": 80, "socks5": 1080, "socks5h": 1080}
@@ -23,6 +23,12 @@ class Proxy:
 
     def __str__(self) -> str:
         return f"{self.scheme}://{authority(self.host, self.port)}"
+
+    @property
+    def url(self) -> str:
+        """With its credentials, so never for a message."""
+        login = f"{quote(self.username, safe='')}:{quote(self.password or '', safe='')}@" if self.username else ""
+        return f"{self.scheme}://{login}{authority(self.host, self.port)}"
 
 
 def authority(host: str, port: int) -> str:
@@ -42,6 +48,14 @@ def parse_address(text: str) -> tuple[str, int]:
     if url.path.lower().rstrip("/") not in ("", "/redfish", "/redfish/v1") or url.query or url.fragment:
         raise ValueError(f"{form}, without a path")
     return host, port or HTTPS_PORT
+
+
+def parse_host(text: str) -> str:
+    """A host name in lower case, or an IP address in its usual form."""
+    try:
+        return _normalise_host(text.lower())
+    except ValueError:
+        raise ValueError("must be a host name or an IP address") from None
 
 
 def parse_proxy(text: str) -> Proxy:

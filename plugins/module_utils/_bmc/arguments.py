@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from ansible.module_utils.basic import AnsibleModule
 
 from .._policy.verdicts.health import COMPONENTS
 from .facts import ALL_SECTIONS
-from .server import DEFAULT_TIMEOUT
+from .fleet import DEFAULT_WORKERS
+from .server import DEFAULT_TIMEOUT, InvalidServerError
 
 _MASK = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+_Parsed = TypeVar("_Parsed")
 
 
 def server_arguments() -> dict[str, dict[str, Any]]:
@@ -37,6 +41,36 @@ def common_arguments() -> dict[str, dict[str, Any]]:
     arguments["timeout"]["default"] = DEFAULT_TIMEOUT
     sections = {"type": "list", "elements": "str", "choices": list(ALL_SECTIONS), "default": list(ALL_SECTIONS)}
     return {**arguments, "sections": sections}
+
+
+def fleet_arguments(each: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """The options of a module that takes many servers. `each` are those that a server may set for itself."""
+    required = {"type": "str", "required": True}
+    server = {"name": required, "address": required, **each}
+    return {
+        "servers": {"type": "list", "elements": "dict", "required": True, "options": server},
+        "workers": {"type": "int", "default": DEFAULT_WORKERS},
+    }
+
+
+def parse_fleet(module: AnsibleModule, parse: Callable[[str, dict[str, Any]], _Parsed]) -> list[_Parsed]:
+    """The module's servers, after which its secrets are withdrawn. Fails it with every problem at once."""
+    servers = []
+    params: dict[str, Any] = module.params
+    names = Counter(entry["name"] for entry in params["servers"])
+    problems = [f"{name}: name is used {times} times" for name, times in names.items() if times > 1]
+    if params["workers"] < 1:
+        problems.append("workers must be at least 1")
+    for entry in params["servers"]:
+        own = {option: value for option, value in entry.items() if value not in (None, "")}
+        try:
+            servers.append(parse(entry["name"], params | own))
+        except InvalidServerError as error:
+            problems += [f"{entry['name']}: {option} {message}" for option, message in error.problems]
+    withdraw_secrets(module)
+    if problems:
+        module.fail_json(msg="\n".join(["No BMC was read, because of:", *problems]))
+    return servers
 
 
 def withdraw_secrets(module: AnsibleModule) -> None:

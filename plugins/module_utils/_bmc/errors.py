@@ -10,6 +10,7 @@ Kind = Literal[
     "timeout",
     "tls",
     "proxy",
+    "jump_host",
     "auth",
     "auth_skipped",
     "busy",

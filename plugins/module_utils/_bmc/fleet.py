@@ -6,27 +6,28 @@ import hashlib
 import queue
 import threading
 import traceback
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from .errors import BmcError, ReadError, ResourceError, setting
 from .facts import ALL_SECTIONS
 from .interrupts import deferred_signals
 from .readers.reader import read_facts
-from .server import Server
+from .server import Endpoint, Server
 from .transport.logins import LoginGate
 from .transport.session import open_session
 from .transport.tls import TlsContexts
 
-__all__ = ["ALL_SECTIONS", "DEFAULT_WORKERS", "ReadError", "Readings", "read_servers"]
+__all__ = ["ALL_SECTIONS", "DEFAULT_WORKERS", "ReadError", "Readings", "read_servers", "visit_all"]
 
 # A worker holds one socket and nearly always waits for it, so this stays well within 1,024 open files.
 DEFAULT_WORKERS = 256
 
 _Outcome = dict[str, Any] | ReadError
+_Target = TypeVar("_Target", bound=Endpoint)
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,13 @@ class Readings:
 
     servers: dict[str, dict[str, Any]]
     errors: dict[str, ReadError]
+
+    @classmethod
+    def of(cls, outcomes: Mapping[str, _Outcome]) -> Readings:
+        return cls(
+            servers={name: outcome for name, outcome in outcomes.items() if not isinstance(outcome, ReadError)},
+            errors={name: outcome for name, outcome in outcomes.items() if isinstance(outcome, ReadError)},
+        )
 
 
 def read_servers(
@@ -49,31 +57,35 @@ def read_servers(
         raise ValueError(f"unknown sections: {', '.join(sorted(unknown))}")
     contexts = TlsContexts()
     gates = {(server.username, server.password): LoginGate() for server in servers}
-    cancelled = threading.Event()
 
-    def read(server: Server) -> _Outcome:
+    def read(server: Server, cancelled: threading.Event) -> _Outcome:
         try:
             with open_session(server, contexts, gates[server.username, server.password], cancelled) as session:
                 return read_facts(session, server, sections).as_json()
-        except BmcError as error:
-            return ReadError(error.kind, str(error))
         except ResourceError as error:
             return _unusable(server, error)
 
+    return visit_all(servers, read, workers, progress)
+
+
+def visit_all(
+    servers: Sequence[_Target],
+    visit: Callable[[_Target, threading.Event], _Outcome],
+    workers: int,
+    progress: Callable[[int, int], None] | None,
+) -> Readings:
+    """`visit` also gets the event that says when the run has been cancelled."""
+    cancelled = threading.Event()
     with deferred_signals() as signals, ThreadPoolExecutor(workers, thread_name_prefix="bmc") as pool:
         try:
-            futures = {server.name: pool.submit(read, server) for server in _scattered(servers)}
+            futures = {server.name: pool.submit(visit, server, cancelled) for server in _scattered(servers)}
             _wait(futures.values(), signals, progress)
         finally:
             cancelled.set()
-    outcomes = {server.name: _outcome(futures[server.name]) for server in servers}
-    return Readings(
-        servers={name: outcome for name, outcome in outcomes.items() if not isinstance(outcome, ReadError)},
-        errors={name: outcome for name, outcome in outcomes.items() if isinstance(outcome, ReadError)},
-    )
+    return Readings.of({server.name: _outcome(futures[server.name]) for server in servers})
 
 
-def _scattered(servers: Sequence[Server]) -> list[Server]:
+def _scattered(servers: Sequence[_Target]) -> list[_Target]:
     """Neighbours in an inventory share faults. One bad rack must not supply all of a password's first tries."""
     return sorted(servers, key=lambda server: hashlib.sha256(server.name.encode()).digest())
 
@@ -108,6 +120,8 @@ def _outcome(future: Future[_Outcome]) -> _Outcome:
     error = future.exception()
     if error is None:
         return future.result()
+    if isinstance(error, BmcError):
+        return ReadError(error.kind, str(error))
     # The error's own text is left out, because nothing vouches that it is free of secrets.
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = f"{Path(frame.filename).name}:{frame.lineno}"

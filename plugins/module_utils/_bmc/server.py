@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,27 +15,49 @@ from .addresses import Proxy, authority, parse_address, parse_proxy
 
 DEFAULT_TIMEOUT = 60.0
 MAX_TIMEOUT = 3600
+ENDPOINT_OPTIONS = ("address", "proxy", "timeout")
 
 
-@dataclass(frozen=True)
-class Server:
+@dataclass(frozen=True, kw_only=True)
+class Endpoint:
+    """Where a BMC is. `via` is the inventory host that can reach it, if this machine cannot."""
+
     name: str
     host: str
     port: int
+    proxy: Proxy | None = None
+    timeout: float = DEFAULT_TIMEOUT
+    via: str | None = None
+
+    @property
+    def address(self) -> str:
+        return authority(self.host, self.port)
+
+    def as_options(self) -> dict[str, Any]:
+        """As an entry of a module's `servers`."""
+        proxy = self.proxy.url if self.proxy else None
+        return {"name": self.name, "address": self.address, "proxy": proxy, "timeout": self.timeout}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Server(Endpoint):
     username: str
     password: str = field(repr=False)
     ca_path: str | None = None
     fingerprint: str | None = None
     validate_certs: bool = True
-    proxy: Proxy | None = None
     system: str | None = None
-    timeout: float = DEFAULT_TIMEOUT
     health_components: tuple[str, ...] = COMPONENTS
     security_baseline: Baseline = DEFAULT_BASELINE
 
-    @property
-    def address(self) -> str:
-        return authority(self.host, self.port)
+    def as_options(self) -> dict[str, Any]:
+        unchanged = ("username", "password", "ca_path", "fingerprint", "validate_certs", "system")
+        return {
+            **super().as_options(),
+            **{option: getattr(self, option) for option in unchanged},
+            "health_components": list(self.health_components),
+            "security_baseline": None if self.security_baseline == DEFAULT_BASELINE else dict(self.security_baseline),
+        }
 
 
 class InvalidServerError(ValueError):
@@ -48,14 +70,22 @@ class InvalidServerError(ValueError):
 
 def parse_server(name: str, options: Mapping[str, object], environ: Mapping[str, str]) -> Server:
     """Takes values as an inventory or a survey gives them. None and empty text stand for the default."""
+    return Server(name=name, **_parse(_PARSERS, options, environ))
+
+
+def parse_endpoint(name: str, options: Mapping[str, object]) -> Endpoint:
+    return Endpoint(name=name, **_parse(ENDPOINT_OPTIONS, options, {}))
+
+
+def _parse(wanted: Iterable[str], options: Mapping[str, object], environ: Mapping[str, str]) -> dict[str, Any]:
     given: dict[str, object] = {option: environ[name] for option, name in _ENVIRONMENT.items() if environ.get(name)}
     given |= {option: value for option, value in options.items() if value is not None and value != ""}
     parsed: dict[str, Any] = {}
     problems = []
-    for option, parse in _PARSERS.items():
+    for option in wanted:
         if option in given:
             try:
-                parsed[option] = parse(given[option])
+                parsed[option] = _PARSERS[option](given[option])
             except ValueError as error:
                 problems.append((option, str(error)))
         elif option in _ENVIRONMENT:
@@ -64,8 +94,8 @@ def parse_server(name: str, options: Mapping[str, object], environ: Mapping[str,
             problems.append((option, "is not set"))
     if problems:
         raise InvalidServerError(problems)
-    host, port = parsed.pop("address")
-    return Server(name, host, port, **parsed)
+    parsed["host"], parsed["port"] = parsed.pop("address")
+    return parsed
 
 
 def _verbatim(value: object) -> str:
@@ -94,10 +124,10 @@ def _ca_path(value: object) -> str:
     try:
         return str(Path(text).expanduser().resolve(strict=True))
     except (OSError, RuntimeError):
-        raise ValueError(f"must be a PEM file or a directory on the machine that reads the BMCs: {text}") from None
+        raise ValueError(f"must be a PEM file or a directory on this machine: {text}") from None
 
 
-def _fingerprint(value: object) -> str:
+def parse_fingerprint(value: object) -> str:
     digits = re.sub(r"^sha-?256( fingerprint)?[:=]|[:\s]", "", _text(value).lower())
     if not re.fullmatch(r"[0-9a-f]{64}", digits):
         raise ValueError("must be a SHA-256 fingerprint: 64 hexadecimal digits, with or without colons")
@@ -147,7 +177,7 @@ _PARSERS: dict[str, Callable[[object], object]] = {
     "username": _text,
     "password": _verbatim,
     "ca_path": _ca_path,
-    "fingerprint": _fingerprint,
+    "fingerprint": parse_fingerprint,
     "validate_certs": _boolean,
     "proxy": lambda value: parse_proxy(_text(value)),
     "system": _text,

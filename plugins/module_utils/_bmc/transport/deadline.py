@@ -26,9 +26,6 @@ class Deadline:
     def with_grace(self, grace: float) -> Deadline:
         return Deadline(self.remaining, self._cancelled, grace)
 
-    def postpone(self, seconds: float) -> None:
-        self._end += seconds
-
     def check_cancelled(self) -> None:
         if self._cancelled.is_set():
             self._end = min(self._end, time.monotonic() + self._grace)

@@ -11,13 +11,13 @@ from concurrent.futures import Future, wait
 from ..addresses import Proxy
 from ..errors import BmcError, setting
 from ..libraries import require
-from ..server import Server
+from ..server import Endpoint
 from .deadline import Deadline
 
 CONNECT_SECONDS = 10.0
 
 
-def dial(server: Server, deadline: Deadline) -> socket.socket:
+def dial(server: Endpoint, deadline: Deadline) -> socket.socket:
     """Name look-ups take no timeout, so the work is done by a thread that can be left behind."""
     deadline.next_wait()
     timeout = min(CONNECT_SECONDS, deadline.remaining * 0.9)
@@ -41,7 +41,7 @@ def _discard(attempt: Future[socket.socket | BmcError]) -> None:
         outcome.close()
 
 
-def _connect(server: Server, timeout: float) -> socket.socket | BmcError:
+def _connect(server: Endpoint, timeout: float) -> socket.socket | BmcError:
     proxy = server.proxy
     try:
         if proxy is None:
@@ -64,7 +64,7 @@ def describe(error: Exception) -> str:
     return "the reply is cut short" if isinstance(error, http.client.IncompleteRead) else "the reply is not valid HTTP"
 
 
-def _through_http(server: Server, proxy: Proxy, timeout: float) -> socket.socket:
+def _through_http(server: Endpoint, proxy: Proxy, timeout: float) -> socket.socket:
     # http.client's own tunnel leaves the brackets off an IPv6 address before Python 3.11.9.
     lines = [f"CONNECT {server.address} HTTP/1.1", f"Host: {server.address}"]
     if proxy.username:
@@ -79,7 +79,7 @@ def _through_http(server: Server, proxy: Proxy, timeout: float) -> socket.socket
         return connection.dup()
 
 
-def _through_socks(server: Server, proxy: Proxy, timeout: float) -> socket.socket:
+def _through_socks(server: Endpoint, proxy: Proxy, timeout: float) -> socket.socket:
     socks = require("socks", "PySocks", "A SOCKS5 proxy")
     connection: socket.socket = socks.create_connection(
         (server.host, server.port),

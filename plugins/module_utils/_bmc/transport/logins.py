@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import threading
 import time
 from collections.abc import Iterator
@@ -21,13 +22,20 @@ class LoginGate:
         self._proven = False
         self._refusals = 0
         self._pending: dict[object, float] = {}
+        self._queue: list[object] = []
 
     @contextmanager
     def turn(self, deadline: Deadline, patience: float) -> Iterator[None]:
         """Holds one login. After `patience` seconds it gives up its place, so that hung BMCs don't block the rest."""
         ticket = object()
         with self._changed:
-            self._wait(deadline)
+            # BMCs that arrive together tend to share a fault, so the next to try is drawn by lot.
+            self._queue.insert(random.randint(0, len(self._queue)), ticket)
+            try:
+                self._wait(ticket, deadline, patience)
+            finally:
+                self._queue.remove(ticket)
+                self._changed.notify_all()
             self._pending[ticket] = time.monotonic() + patience
         accepted = refused = False
         try:
@@ -43,7 +51,7 @@ class LoginGate:
                 self._refusals += refused
                 self._changed.notify_all()
 
-    def _wait(self, deadline: Deadline) -> None:
+    def _wait(self, ticket: object, deadline: Deadline, patience: float) -> None:
         while not self._proven:
             if self._refusals >= MAX_REFUSALS:
                 raise BmcError(
@@ -52,8 +60,15 @@ class LoginGate:
                     f"them, so more tries could lock the account. Correct {setting('password')}.",
                 )
             now = time.monotonic()
-            if self._refusals + sum(expiry > now for expiry in self._pending.values()) < MAX_REFUSALS:
+            places = MAX_REFUSALS - self._refusals - sum(expiry > now for expiry in self._pending.values())
+            if places > 0 and ticket in self._queue[:places]:
                 return
             self._changed.wait(0.1)
-            deadline.postpone(time.monotonic() - now)  # Queueing is not this BMC's slowness.
             deadline.check_cancelled()
+            # A login that the deadline cuts off would leave a session behind.
+            if not self._proven and deadline.remaining < patience / 2:
+                raise BmcError(
+                    "timeout",
+                    "Not tried: no other BMC answered a login with this username and password in time, and more tries "
+                    f"could lock the account. Check the BMCs' directory server, or raise {setting('timeout')}.",
+                )

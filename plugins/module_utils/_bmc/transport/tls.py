@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import BmcError, setting
-from ..server import Server
+from ..server import Endpoint, Server
 from .deadline import Deadline
 from .dial import describe, dial
 
@@ -64,26 +64,40 @@ def connect_securely(server: Server, contexts: TlsContexts, deadline: Deadline) 
         connection = _handshake(server, contexts.for_server(server), deadline)
     except ssl.SSLCertVerificationError as error:
         raise _untrusted(server, error.verify_message, contexts, deadline) from None
-    except (ssl.SSLEOFError, ConnectionError) as error:
-        raise connection_lost(server, error) from None
     except OSError as error:
-        remedy = (
-            f"Check that {setting('address')} names an HTTPS port with TLS 1.2 or later. "
-            f"The weak keys and ciphers of an old BMC are accepted only with {setting('fingerprint')}."
-        )
-        raise BmcError("tls", f"No TLS with {server.address}: {describe(error)}. {remedy}") from None
+        raise _no_handshake(server, error) from None
     shown = _fingerprint_of(connection)
     if server.fingerprint not in (None, shown):
         connection.close()
         raise BmcError(
             "tls",
             f"The certificate of {server.address} has the SHA-256 fingerprint {shown}, not the pinned one. "
-            f"If it was replaced on purpose, update {setting('fingerprint')}.",
+            f"If it was replaced on purpose, update {setting('fingerprint')}, or, where metalpool.k8s.trust "
+            f"recorded it, run that with -e trust_accept={server.name}.",
         )
     return connection
 
 
-def connection_lost(server: Server, error: Exception) -> BmcError:
+def shown_fingerprint(server: Endpoint, contexts: TlsContexts, deadline: Deadline) -> str:
+    """That of whoever answers. Nothing is sent after the handshake."""
+    try:
+        with _handshake(server, contexts.unverified, deadline) as connection:
+            return _fingerprint_of(connection)
+    except OSError as error:
+        raise _no_handshake(server, error) from None
+
+
+def _no_handshake(server: Endpoint, error: OSError) -> BmcError:
+    if isinstance(error, ssl.SSLEOFError | ConnectionError):
+        return connection_lost(server, error)
+    remedy = (
+        f"Check that {setting('address')} names an HTTPS port with TLS 1.2 or later. "
+        f"The weak keys and ciphers of an old BMC are accepted only with {setting('fingerprint')}."
+    )
+    return BmcError("tls", f"No TLS with {server.address}: {describe(error)}. {remedy}")
+
+
+def connection_lost(server: Endpoint, error: Exception) -> BmcError:
     remedy = "Try again, and reset the BMC if it goes on."
     return BmcError("unreachable", f"The connection to {server.address} broke: {describe(error)}. {remedy}")
 
@@ -111,7 +125,7 @@ def _verifying_context(ca_path: str | None) -> ssl.SSLContext:
     return context
 
 
-def _handshake(server: Server, context: ssl.SSLContext, deadline: Deadline) -> DeadlineSocket:
+def _handshake(server: Endpoint, context: ssl.SSLContext, deadline: Deadline) -> DeadlineSocket:
     with dial(server, deadline) as plain, contextlib.ExitStack() as on_failure:
         plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         connection = context.wrap_socket(plain, server_hostname=server.host, do_handshake_on_connect=False)
@@ -131,10 +145,11 @@ def _fingerprint_of(connection: ssl.SSLSocket) -> str:
 def _untrusted(server: Server, reason: str, contexts: TlsContexts, deadline: Deadline) -> BmcError:
     """A failed handshake yields no certificate, so a second one, which sends nothing, fetches it."""
     shown = ""
-    with contextlib.suppress(OSError, BmcError), _handshake(server, contexts.unverified, deadline) as connection:
-        shown = f" Its SHA-256 fingerprint is {_fingerprint_of(connection)}."
+    with contextlib.suppress(BmcError):
+        shown = f" Its SHA-256 fingerprint is {shown_fingerprint(server, contexts, deadline)}."
     return BmcError(
         "tls",
         f"The certificate of {server.address} is not trusted: {reason.rstrip('.')}.{shown} Compare that with the "
-        f"BMC's own and set {setting('fingerprint')}, or give its CA in {setting('ca_path')}.",
+        f"BMC's own and set {setting('fingerprint')}, or give its CA in {setting('ca_path')}. "
+        "The playbook metalpool.k8s.trust records the fingerprints of a whole fleet.",
     )

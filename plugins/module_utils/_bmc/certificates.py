@@ -1,0 +1,22 @@
+"""Asks many BMCs for their certificates. Only a TLS handshake takes place, so no request or credential is sent."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Sequence
+
+from .fleet import DEFAULT_WORKERS, Readings, visit_all
+from .server import Endpoint
+from .transport.deadline import Deadline
+from .transport.tls import TlsContexts, shown_fingerprint
+
+
+def read_certificates(
+    endpoints: Sequence[Endpoint], *, workers: int = DEFAULT_WORKERS, progress: Callable[[int, int], None] | None = None
+) -> Readings:
+    contexts = TlsContexts()
+
+    def read(endpoint: Endpoint, cancelled: threading.Event) -> dict[str, str]:
+        return {"fingerprint": shown_fingerprint(endpoint, contexts, Deadline(endpoint.timeout, cancelled))}
+
+    return visit_all(endpoints, read, workers, progress)

@@ -1,0 +1,96 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: bmc_certificate_info
+short_description: Get the certificate fingerprints of many BMCs at once
+version_added: 0.1.0
+description:
+  - Makes one TLS handshake with each BMC, in parallel, and sends it no request and no credential.
+  - It verifies nothing. The playbook C(metalpool.k8s.trust) records these fingerprints, and notices when one changes.
+  - A BMC that shows no certificate is listed in RV(errors), and doesn't fail the task.
+author: The metalpool.k8s maintainers
+attributes:
+  check_mode:
+    description: Only reads, so it runs the same in check mode.
+    support: full
+  diff_mode:
+    description: Changes nothing, so there is no diff.
+    support: none
+options:
+  servers:
+    description: The BMCs to ask.
+    type: list
+    elements: dict
+    required: true
+    suboptions:
+      name:
+        description: The server's key in the result.
+        type: str
+        required: true
+      address:
+        description: The BMC, as C(host), C(host:port), an IPv6 address or an https URL.
+        type: str
+        required: true
+      proxy:
+        description: Overrides O(proxy).
+        type: str
+      timeout:
+        description: Overrides O(timeout).
+        type: float
+  proxy:
+    description: As O(metalpool.k8s.hardware_info#module:proxy).
+    type: str
+  timeout:
+    description: The most seconds to spend on one server.
+    type: float
+    default: 60
+  workers:
+    description: The most servers to ask at the same time.
+    type: int
+    default: 256
+requirements:
+  - PySocks, for a SOCKS5 proxy
+"""
+
+EXAMPLES = r"""
+- name: See which certificate an iLO shows
+  metalpool.k8s.bmc_certificate_info:
+    servers:
+      - name: worker1
+        address: ilo1.example.com
+  register: certificates
+"""
+
+RETURN = r"""
+servers:
+  description: For each server that showed a certificate, by name, its SHA-256 C(fingerprint).
+  returned: success
+  type: dict
+errors:
+  description: As RV(metalpool.k8s.hardware_info#module:errors).
+  returned: success
+  type: dict
+"""
+
+from dataclasses import asdict
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._bmc.arguments import fleet_arguments, parse_fleet, server_arguments
+from ..module_utils._bmc.certificates import read_certificates
+from ..module_utils._bmc.server import DEFAULT_TIMEOUT, parse_endpoint
+
+
+def main() -> None:
+    each = {option: server_arguments()[option] for option in ("proxy", "timeout")}
+    common = {**each, "timeout": {**each["timeout"], "default": DEFAULT_TIMEOUT}}
+    module = AnsibleModule({**common, **fleet_arguments(each)}, supports_check_mode=True)
+    readings = read_certificates(parse_fleet(module, parse_endpoint), workers=module.params["workers"])
+    module.exit_json(changed=False, **asdict(readings))
+
+
+if __name__ == "__main__":
+    main()
