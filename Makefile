@@ -5,6 +5,7 @@ CACHE := $(CURDIR)/.cache
 VENV := $(CACHE)/venv
 LINK := .cache/collections/ansible_collections/metalpool/k8s
 CORE := .cache/collections/ansible_collections/kubernetes/core/MANIFEST.json
+AWX := .cache/collections/ansible_collections/awx/awx/MANIFEST.json
 SCENARIOS := $(patsubst extensions/molecule/%/lab.yml,molecule-%,$(wildcard extensions/molecule/*/lab.yml))
 
 export PATH := $(VENV)/bin:$(PATH)
@@ -28,7 +29,7 @@ test: unit integration molecule ## Run every test
 unit: tools ## Run the unit tests, in seconds
 	python -m pytest -q tests/unit
 
-integration: tools ## Run the tests against the lab
+integration: tools $(AWX) ## Run the tests against the lab
 	python -m pytest -q -n auto --maxprocesses 4 --dist worksteal tests/integration
 
 molecule: tools ## Run the molecule scenarios; molecule-NAME runs one
@@ -37,7 +38,7 @@ molecule: tools ## Run the molecule scenarios; molecule-NAME runs one
 $(SCENARIOS): molecule-%: tools
 	python -m tests.lab extensions/molecule/$*/lab.yml -- molecule test --scenario-name $* </dev/null
 
-lint: tools ## Check the Python, the YAML and the plugins' docs
+lint: tools $(AWX) ## Check the Python, the YAML and the plugins' docs
 	ruff check .
 	ruff format --check .
 	mypy
@@ -60,9 +61,9 @@ tools: .cache/venv/installed $(CORE) | $(LINK)
 	@"$(VENV)/bin/python" -m pip install --quiet --no-deps --no-compile --requirement $<
 	@touch $@
 
-$(CORE): tests/lab/kubernetes_core.py | .cache/venv/installed
-	@echo "Installing the pinned kubernetes.core into .cache/collections, once"
-	@"$(VENV)/bin/python" -m tests.lab.kubernetes_core
+.cache/collections/ansible_collections/%/MANIFEST.json: tests/lab/borrowed.py | .cache/venv/installed
+	@echo "Installing the pinned $(subst /,.,$*) into .cache/collections, once"
+	@"$(VENV)/bin/python" -m tests.lab.borrowed $*
 
 # Ansible finds a collection only under ansible_collections/<namespace>/<name>.
 $(LINK):
