@@ -8,6 +8,7 @@ _GROUPS = {
     "apps/v1": ("daemonsets", "deployments", "replicasets", "statefulsets"),
     "batch/v1": ("jobs",),
     "coordination.k8s.io/v1": ("leases",),
+    "flowcontrol.apiserver.k8s.io/v1": ("flowschemas", "prioritylevelconfigurations"),
     "policy/v1": ("poddisruptionbudgets",),
     "rbac.authorization.k8s.io/v1": ("clusterroles", "clusterrolebindings", "roles", "rolebindings"),
     "storage.k8s.io/v1": ("csinodes", "csidrivers", "storageclasses"),

@@ -1,6 +1,7 @@
 """Puts Nodes and workloads into the lab's cluster, and reads them back."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from tests.lab import binaries
@@ -52,6 +53,11 @@ class Cluster:
         )
         if ready:
             wait_for(lambda: f"{NOT_READY}:NoSchedule" not in self.taints(name), f"{name} to become ready")
+
+    def add_idle_nodes(self, names):
+        """Many Nodes, quickly. They never become Ready, so the stand-in kubelet leaves them alone."""
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda name: self.add_node(name, ready=False), names))
 
     def set_ready(self, name, ready):
         self.api.patch("nodes", f"{name}/status", {"status": {"conditions": [{"type": "Ready", "status": str(ready)}]}})

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections.abc import Callable
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,7 @@ class ControlPlane:
     url: str
     tokens: dict
     api: Api
+    restart_apiserver: Callable
 
     @property
     def ca_path(self):
@@ -46,7 +48,6 @@ def control_plane(directory, version=binaries.CURRENT):
 
     with ExitStack() as stack:
         api = stack.enter_context(closing(Api(url, directory / "ca.pem", tokens["admin"])))
-        plane = ControlPlane(directory, version, url, tokens, api)
         running = {}
 
         def start(program, *flags):
@@ -62,9 +63,16 @@ def control_plane(directory, version=binaries.CURRENT):
             except (ApiError, requests.ConnectionError):
                 return False
 
+        def restart_apiserver():
+            if previous := running.get(directory / "kube-apiserver.log"):
+                previous.kill()
+                previous.wait()
+            start(programs / "kube-apiserver", *_apiserver_flags(directory, api_port, etcd_port))
+            wait_for(lambda: answers("/readyz"), "kube-apiserver")
+
+        plane = ControlPlane(directory, version, url, tokens, api, restart_apiserver)
         start(etcd, *_etcd_flags(directory, etcd_port, peer_port))
-        start(programs / "kube-apiserver", *_apiserver_flags(directory, api_port, etcd_port))
-        wait_for(lambda: answers("/readyz"), "kube-apiserver")
+        restart_apiserver()
 
         client = (f"--kubeconfig={plane.kubeconfig()}", "--leader-elect=false", "--secure-port=0")
         client += ("--kube-api-qps=500", "--kube-api-burst=1000")

@@ -12,7 +12,10 @@ _prctl = ctypes.CDLL(None).prctl
 
 
 def die_with_parent():
-    """A `preexec_fn` that has the kernel end the child, even when the parent gets SIGKILL."""
+    """A `preexec_fn` that has the kernel end the child, even when the parent gets SIGKILL.
+
+    The parent is the calling thread, so start programs from the main one.
+    """
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
@@ -44,11 +47,11 @@ def free_ports(count):
     return ports
 
 
-def wait_for(condition, what, timeout=120):
+def wait_for(condition, what, timeout=120, pause=0.1):
     """Returns the first true value of `condition()`."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {timeout} s for {what}")
-        time.sleep(0.1)
+        time.sleep(pause)
     return value
