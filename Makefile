@@ -6,6 +6,7 @@ VENV := $(CACHE)/venv
 LINK := .cache/collections/ansible_collections/metalpool/k8s
 CORE := .cache/collections/ansible_collections/kubernetes/core/MANIFEST.json
 AWX := .cache/collections/ansible_collections/awx/awx/MANIFEST.json
+GENERAL := .cache/collections/ansible_collections/community/general/MANIFEST.json
 SCENARIOS := $(patsubst extensions/molecule/%/lab.yml,molecule-%,$(wildcard extensions/molecule/*/lab.yml))
 
 export PATH := $(VENV)/bin:$(PATH)
@@ -13,7 +14,7 @@ export ANSIBLE_COLLECTIONS_PATH := $(CACHE)/collections
 export ANSIBLE_HOME := $(CACHE)/ansible
 export HYPOTHESIS_STORAGE_DIRECTORY := $(CACHE)/hypothesis
 
-.PHONY: help demo lab test unit integration molecule $(SCENARIOS) lint sanity lock tools
+.PHONY: help demo lab bench test unit integration molecule $(SCENARIOS) lint sanity lock tools
 
 help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -37,6 +38,9 @@ molecule: tools ## Run the molecule scenarios; molecule-NAME runs one
 
 $(SCENARIOS): molecule-%: tools
 	python -m tests.lab extensions/molecule/$*/lab.yml -- molecule test --scenario-name $* </dev/null
+
+bench: tools $(GENERAL) ## Measure the collection beside its peers; ONLY=labels runs one part
+	@python -m tests.bench $(ONLY)
 
 lint: tools $(AWX) ## Check the Python, the YAML and the plugins' docs
 	ruff check .

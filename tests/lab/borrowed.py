@@ -10,9 +10,11 @@ from pathlib import Path
 
 from tests.lab.binaries import CACHE
 
-# They hold kubernetes.core 6.6.0 and awx.awx 24.6.1.
+_ANSIBLE_15 = ("ansible==15.0.0", "c15fa794d926523f0794625ccc4021fe5d799eed1fd60be110e20922fc9086e1")
+# They hold kubernetes.core 6.6.0, awx.awx 24.6.1, and community.general for the benchmark.
 WHEELS = {
-    "kubernetes/core": ("ansible==15.0.0", "c15fa794d926523f0794625ccc4021fe5d799eed1fd60be110e20922fc9086e1"),
+    "kubernetes/core": _ANSIBLE_15,
+    "community/general": _ANSIBLE_15,
     "awx/awx": ("ansible==12.3.0", "cd156f82fa87f7a899212b0efa9f7ca3a24d609212de9f78428a572eb01e5414"),
 }
 
