@@ -52,7 +52,7 @@ class FleetAction(ControllerAction):
         if servers:
             servers = pinned(servers, recorded_pins(settings, inventory.sources))
         routes = Routes(JumpHosts(self).start_module, workers, self.progress)
-        fleet = Fleet(hosts, policy, inventory.all_hosts)
+        fleet = Fleet(hosts, policy, None if inventory.is_slice else inventory.all_hosts)
 
         connection = connection_options(settings)
         if problems.found and connection is not None:

@@ -26,6 +26,9 @@ class Inventory:
         self.all_hosts = [str(name) for name in task_vars["groups"]["all"]]
         self.play_hosts = [str(name) for name in task_vars["ansible_play_hosts_all"]]
         self.sources = [str(source) for source in task_vars.get("ansible_inventory_sources") or ()]
+        # An AWX slice gets only its share of the hosts. Its one sign is a workflow named after its own template.
+        workflow = task_vars.get("awx_workflow_job_name")
+        self.is_slice = workflow is not None and workflow == task_vars.get("awx_job_template_name")
         self._task = task
         self._templar = templar
         self._problems = problems
