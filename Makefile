@@ -14,7 +14,7 @@ export ANSIBLE_COLLECTIONS_PATH := $(CACHE)/collections
 export ANSIBLE_HOME := $(CACHE)/ansible
 export HYPOTHESIS_STORAGE_DIRECTORY := $(CACHE)/hypothesis
 
-.PHONY: help demo lab bench test unit integration molecule $(SCENARIOS) lint sanity lock tools
+.PHONY: help demo lab docs bench test unit integration molecule $(SCENARIOS) lint sanity lock tools
 
 help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -41,6 +41,9 @@ $(SCENARIOS): molecule-%: tools
 
 bench: tools $(GENERAL) ## Measure the collection beside its peers; ONLY=labels runs one part
 	@python -m tests.bench $(ONLY)
+
+docs: tools ## Write docs/reference/ from the plugins' documentation and the roles' argument specs
+	python -m tests.docs.reference
 
 lint: tools $(AWX) ## Check the Python, the YAML and the plugins' docs
 	ruff check .

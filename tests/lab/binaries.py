@@ -29,8 +29,13 @@ def kubernetes(version):
 
 
 def openssh():
-    """The folder that holds sshd and ssh."""
-    return _installed("openssh==10.5p1")
+    """The folder that holds sshd and ssh. nss_wrapper gives sshd a list of users other than the machine's."""
+    return _installed("openssh==10.5p1", "nss_wrapper==1.1.16")
+
+
+def newest_python():
+    """One that the newest ansible-core runs on."""
+    return _installed("python==3.13.16") / "python"
 
 
 def _installed(*specs):
