@@ -1,0 +1,1 @@
+"""Runs the collection and its peers side by side on the lab."""

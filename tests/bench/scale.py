@@ -1,0 +1,32 @@
+"""Ten times the fleet."""
+
+from tests.bench.hardware import add_servers
+from tests.bench.labels import add_vms, relabel
+from tests.bench.measuring import OPEN_FILES, Row, empty_fleet, expect_label, ours, target
+
+
+def servers(count):
+    with empty_fleet() as fleet:
+        add_servers(fleet, count)
+        cost = ours(fleet, f"nodes, {count} servers", weigh=True)
+        expect_label(fleet, "health", "OK", count)
+        return cost
+
+
+def nodes(count):
+    with empty_fleet() as fleet:
+        add_vms(fleet, count)
+        return relabel(fleet, "new", f"nodes, {count} Nodes", weigh=True)
+
+
+def measure():
+    for run, noun, count in ((servers, "servers", 200), (nodes, "Nodes", 500)):
+        small, large = run(count), run(count * 10)
+        ratio = large.seconds / small.seconds
+        yield Row(
+            f"{count * 10} {noun}, within {OPEN_FILES} open files",
+            f"{large}, {large.mib:.0f} MiB",
+            f"{count} {noun} {small}",
+            f"{ratio:.1f}x the time",
+            target("11x and 1 GiB", ratio <= 11 and large.mib < 1024),
+        )
