@@ -12,7 +12,7 @@ from ..plugin_utils._chart_action import ChartAction, Job
 
 
 class ActionModule(ChartAction):
-    VARIABLES = VARIABLES
+    PARAMETERS = VARIABLES
 
     def read(self, variables: Variables, settings: Settings) -> Job:
         release = read_release(variables, settings)

@@ -11,7 +11,7 @@ short_description: Install a Helm chart onto pools, having proved that its pods 
 version_added: 0.1.0
 description:
   - The action behind the role C(metalpool.k8s.chart), which is the way to use it.
-  - It takes no options. It reads the role's variables, on which all hosts of the inventory must agree.
+  - It takes no options. It reads the role's variables.
 author: The metalpool.k8s maintainers
 extends_documentation_fragment:
   - metalpool.k8s.charts

@@ -23,7 +23,10 @@ Job = Callable[[ChartRun], None]
 
 
 class ChartAction(ControllerAction):
+    """`VARIABLES` hold for the whole cluster. `PARAMETERS` differ from call to call, and may use the play's facts."""
+
     VARIABLES: tuple[str, ...] = ()
+    PARAMETERS: tuple[str, ...] = ()
 
     @abstractmethod
     def read(self, variables: Variables, settings: Settings) -> Job | str:
@@ -31,7 +34,7 @@ class ChartAction(ControllerAction):
 
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
         given = inventory.cluster_settings((*self.VARIABLES, *SHARED_VARIABLES, CLUSTER_VARIABLE))
-        given |= inventory.variables(str(task_vars["inventory_hostname"]), [PLANNED_NODES])
+        given |= inventory.variables(str(task_vars["inventory_hostname"]), (*self.PARAMETERS, PLANNED_NODES))
         variables = Variables(given, problems)
         settings, connection = read_settings(variables), connection_options(variables)
         job = self.read(variables, settings)

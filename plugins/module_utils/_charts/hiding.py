@@ -12,11 +12,11 @@ from typing import Any
 from .._model.node import Json
 
 HIDDEN = "(hidden)"
-_WORD = r"pass(word|wd|phrase)?|token|secret|credential|auth|license|dsn|(api|access|private|secret|account|[-_.])key"
+_WORD = r"pass(word|wd|phrase)?|token|secret|credential|auth(orization)?|license|dsn|(api|access|private|secret|account|[-_.])key"
 _SENSITIVE = re.compile(rf"({_WORD})s?$|password|passwd", re.IGNORECASE)
 _REFERENCE = re.compile(r"(name|namespace|ref|class|path|file|enabled|type|mode)s?$|^existing", re.IGNORECASE)
 _IN_TEXT = re.compile(
-    rf"(?P<lead>(?:{_WORD})s?[\"']?[ \t]*[:=][ \t]*)\S.*|(?P<scheme>://)[^/\s@]+(?=@)"
+    rf"(?P<lead>(?:{_WORD})s?[\"']?[ \t]*[:=][ \t]*)\S.*|(?P<scheme>://)[\w.~%-]*:[^/\s@]+(?=@)"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*",
     re.IGNORECASE,
 )

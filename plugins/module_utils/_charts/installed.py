@@ -35,7 +35,7 @@ class Record:
 
 @dataclass(frozen=True)
 class Installed:
-    """`version`, `manifest` and `hooks` are those of the last revision that worked; the rest is of the latest."""
+    """`revision`, `status` and `since` are those of the latest revision; the rest is of the last one that worked."""
 
     name: str
     namespace: str
@@ -45,7 +45,6 @@ class Installed:
     chart: str = ""
     version: str = ""
     values: Json = field(default_factory=dict, repr=False)
-    values_version: str = ""
     manifest: str = field(default="", repr=False)
     hooks: tuple[str, ...] = field(default=(), repr=False)
     record: Record = field(default_factory=Record)

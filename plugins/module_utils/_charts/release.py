@@ -161,11 +161,10 @@ class Release:
     def own_values(self, chart: Chart) -> dict[str, Any]:
         """All but the inherited ones."""
         values = merged(self.derive(chart) if self.derive else {}, self.values)
-        fallback = merged(chart.defaults, self.inherited)
         for slot in self.slots:
             for path in self.paths_of(slot, chart):
                 try:
-                    block = placed(at(values, path), slot.target.scheduling(), at(fallback, path))
+                    block = placed(at(values, path), slot.target.scheduling(), at(chart.defaults, path))
                 except InvalidValueError as error:
                     raise MetalpoolError(f"In the values at {spelled(path)}: {error}.") from None
                 values = merged(values, nested(path, block))

@@ -38,9 +38,13 @@ class Target:
     def contains(self, node: Node) -> bool:
         return any(pool.contains(node) for pool in self.pools)
 
+    def tolerations(self) -> dict[str, Any]:
+        """That field of a pod's spec, if it is needed."""
+        return {"tolerations": [_toleration(taint) for taint in self.taints]} if self.taints else {}
+
     def scheduling(self) -> dict[str, Any]:
         """Fields of a pod's spec: a nodeSelector for one pool, an affinity for several, and tolerations."""
-        tolerations = {"tolerations": [_toleration(taint) for taint in self.taints]} if self.taints else {}
+        tolerations = self.tolerations()
         if len(self.pools) == 1:
             return {"nodeSelector": dict(self.pools[0].selector), **tolerations}
         selectors = sorted(sorted(pool.selector.items()) for pool in self.pools)
@@ -52,8 +56,16 @@ class Target:
 
     def confines(self, constraints: Constraints) -> bool:
         """Whether no Node outside the pools could ever suit, which holds for Nodes that join later too."""
-        terms = [term.labels for term in constraints.affinity.terms] if constraints.affinity else [()]
-        return all(self.contains(node) for term in terms for node in self._admitted_by((*constraints.selector, *term)))
+        return all(map(self.contains, self._suiting(constraints)))
+
+    def reached_by(self, constraints: Constraints) -> Target:
+        """The pools that the constraints name."""
+        nodes = list(self._suiting(constraints))
+        return Target(tuple(pool for pool in self.pools if any(map(pool.contains, nodes))))
+
+    def _suiting(self, constraints: Constraints) -> Iterator[Node]:
+        for term in [term.labels for term in constraints.affinity.terms] if constraints.affinity else [()]:
+            yield from self._admitted_by((*constraints.selector, *term))
 
     def _admitted_by(self, requirements: tuple[Requirement, ...]) -> Iterator[Node]:
         """A Node for each way to meet the requirements, as far as the pools' labels go."""

@@ -54,7 +54,8 @@ def without(tree: Json, paths: Iterable[Path]) -> dict[str, Any]:
 
 def differing(before: Json, after: Json) -> list[str]:
     old, new = dict(leaves(before)), dict(leaves(after))
-    return sorted(".".join(path) for path in old.keys() | new.keys() if old.get(path, ...) != new.get(path, ...))
+    paths = (path for path in old.keys() | new.keys() if old.get(path, ...) != new.get(path, ...))
+    return sorted({".".join(path).partition(".nodeAffinity.")[0] for path in paths})
 
 
 def selector_paths(defaults: Json, within: Path = ()) -> list[Path]:

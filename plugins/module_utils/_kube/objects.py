@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -36,14 +37,15 @@ class Objects:
     def __init__(self, client: Client) -> None:
         self._client = client
         self.resources: dict[tuple[str, str], Resource] = {}
+        self._lock = threading.Lock()
         self.refresh()
 
     def refresh(self) -> None:
-        groups = self._client.get("/apis")["groups"]
-        versions = ["v1", *(version["groupVersion"] for group in groups for version in group["versions"])]
-        with ThreadPoolExecutor(CONNECTIONS) as pool:
+        with self._lock, ThreadPoolExecutor(CONNECTIONS) as pool:
+            groups = self._client.get("/apis")["groups"]
+            versions = ["v1", *(version["groupVersion"] for group in groups for version in group["versions"])]
             found = [resource for listed in pool.map(self._served_in, versions) for resource in listed]
-        self.resources = {(each.api_version, each.kind): each for each in found}
+            self.resources = {(each.api_version, each.kind): each for each in found}
 
     def resource(self, manifest: Json) -> Resource | None:
         return self.resources.get((manifest["apiVersion"], manifest["kind"]))

@@ -50,11 +50,13 @@ def _path(release: Installed) -> str:
     return f"{_secrets(release.namespace)}/sh.helm.release.v1.{release.name}.v{release.revision}"
 
 
-def _installed(history: Iterable[Json]) -> Installed:
-    newest, *older = sorted(history, key=lambda secret: -int(secret["metadata"]["labels"]["version"]))
+def _installed(secrets: Iterable[Json]) -> Installed:
+    history = sorted(secrets, key=lambda secret: -int(secret["metadata"]["labels"]["version"]))
+    newest = history[0]
     latest = _decode(newest)
     # After a failed upgrade, Helm goes on from the last revision that worked.
-    base = next((_decode(each) for each in older if each["metadata"]["labels"]["status"] == "deployed"), latest)
+    sound = next((each for each in history if each["metadata"]["labels"]["status"] == "deployed"), newest)
+    base = latest if sound is newest else _decode(sound)
     return Installed(
         name=latest["name"],
         namespace=newest["metadata"]["namespace"],
@@ -63,11 +65,10 @@ def _installed(history: Iterable[Json]) -> Installed:
         since=_last_touched(newest["metadata"]),
         chart=latest["chart"]["metadata"]["name"],
         version=base["chart"]["metadata"]["version"],
-        values=latest.get("config") or {},
-        values_version=latest["chart"]["metadata"]["version"],
+        values=base.get("config") or {},
         manifest=base.get("manifest") or "",
         hooks=tuple(hook["manifest"] for hook in base.get("hooks") or ()),
-        record=Record.from_text((newest["metadata"].get("annotations") or {}).get(RECORD)),
+        record=Record.from_text((sound["metadata"].get("annotations") or {}).get(RECORD)),
     )
 
 

@@ -20,6 +20,7 @@ from .chart_helm import Helm
 from .chart_sources import Charts
 
 KEEP = {"helm.sh/resource-policy": "keep"}
+_HELMS_TIMEOUT = 300
 
 
 @dataclass
@@ -104,11 +105,11 @@ class Planner:
                 f"This release is of the chart {installed.chart}, not {plan.release.chart}. "
                 "Choose another name or namespace, or uninstall it first."
             )
-        if installed and installed.is_locked and (age := int(self._client.now() - installed.since)) < self._timeout:
+        patience = max(self._timeout, _HELMS_TIMEOUT)
+        if installed and installed.is_locked and (age := int(self._client.now() - installed.since)) < patience:
             raise MetalpoolError(
                 f"Revision {installed.revision} has been {installed.status} for {max(age, 0)} s, so another Helm may "
-                f"be at work on it. Run again later: after metalpool_wait_timeout ({self._timeout} s) it counts as "
-                "interrupted, and is recovered."
+                f"be at work on it. Run again later: after {patience} s it counts as interrupted, and is recovered."
             )
 
     def _plan_presence(self, plan: Plan) -> None:
@@ -116,7 +117,7 @@ class Planner:
         plan.chart = chart = self._charts.fetch(release)
         own = release.own_values(chart)
         plan.values = merged(release.inherited, own)
-        plan.record = Record(chart.digest, tuple(path for path, _value in leaves(own)))
+        plan.record = Record(chart.digest, tuple(path for path, value in leaves(own) if value != {}))
         plan.rendered = self._helm.render(release, chart, plan.values, self._cluster, upgrade=installed is not None)
 
         judgement = judge(release, chart, plan.rendered.objects, self._nodes)

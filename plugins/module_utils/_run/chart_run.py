@@ -6,7 +6,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from pathlib import Path
@@ -52,6 +52,7 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     diffs: list[changes.Diff] = field(default_factory=list)
     releases: dict[str, dict[str, Any]] = field(default_factory=dict)
+    extra: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
 
     def as_result(self) -> dict[str, Any]:
@@ -60,6 +61,7 @@ class Outcome:
             "lines": [printable(line) for line in self.lines],
             "releases": self.releases,
             "warnings": list(dict.fromkeys(self.warnings)),
+            **self.extra,
         }
         if self.diffs:
             result["diff"] = self.diffs
@@ -216,11 +218,16 @@ class ChartRun:
             if plan.chart:
                 self._helm.install(release, plan.chart, plan.values, timeout, new_namespace)
         finally:
-            # Also after a failure, or the next run would take our values for someone else's.
-            with suppress(MetalpoolError):
-                for made in list_releases(self.client, release.namespace, release.name):
-                    if made.revision != (plan.installed and plan.installed.revision) and not made.is_locked:
-                        record(self.client, made, plan.record)
+            self._sign_off(plan)
+
+    def _sign_off(self, plan: Plan) -> None:
+        """Also after a failure, or the next run would take our values for someone else's, or find a lock."""
+        for made in list_releases(self.client, plan.release.namespace, plan.release.name):
+            is_new = plan.installed is None or made.revision > plan.installed.revision
+            if is_new and made.is_locked and self._helm.stopped:
+                mark_failed(self.client, made)
+            if is_new and (self._helm.stopped or not made.is_locked):
+                record(self.client, made, plan.record)
 
     def _wait_and_verify(self, plans: Sequence[Plan]) -> None:
         rollouts = [each for plan in plans for each in rollouts_of(plan.release, plan.rendered.lasting)]

@@ -12,6 +12,8 @@ CRD = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/sites.web.example
 
 @pytest.mark.usefixtures("either_helm")
 def test_install_repair_move_and_uninstall(lab):
+    awkward = ["y", "1e3", "010", 1.0, 10**12, None, "a,b\n🙂", {}]
+    lab.vars["chart_values"] = {"affinity": None, "awkward": awkward}
     forecast = lab.converge(check=True)
     assert forecast["changed"]
     assert lab.revisions() == {}
@@ -20,6 +22,8 @@ def test_install_repair_move_and_uninstall(lab):
     assert installed["lines"] == [*forecast["lines"], "Deployment web runs on services1"]
     assert installed["diff"] == forecast["diff"]
     assert lab.nodes_of("web") == {"services1"}
+
+    assert lab.values("web")["awkward"] == awkward
 
     # The chart makes up another password each time it is rendered.
     assert not lab.converge()["changed"]
@@ -116,7 +120,7 @@ def test_a_failed_release_is_retried(lab):
     assert lab.revisions()["web.v2"] == "deployed"
 
 
-def test_a_killed_helm_is_first_explained_and_later_recovered(lab):
+def test_a_killed_helm_is_first_explained_and_later_recovered(lab, monkeypatch):
     chart = Path(lab.vars["chart_source"]) / "web"
     never_ready = ["--set=image=registry.example.com/missing", "--wait"]
     command = ["helm", "install", "web", chart, f"--namespace={lab.namespace}", "--create-namespace", *never_ready]
@@ -127,10 +131,10 @@ def test_a_killed_helm_is_first_explained_and_later_recovered(lab):
     assert "has been pending-install" in lab.run()["msg"]
     assert lab.revisions() == {"web.v1": "pending-install"}
 
-    wait_for(lambda: lab.run(check=True, metalpool_wait_timeout=1)["changed"], "the release to count as interrupted")
-    lab.run(metalpool_wait_timeout=1, metalpool_wait=False)
-    lab.converge()
-    assert list(lab.revisions().values())[-1] == "deployed"
+    an_hour_later = lab.client.now() + 3600
+    monkeypatch.setattr(lab.client, "now", lambda: an_hour_later)
+    assert "revision 1 is pending-install" in lab.converge()["lines"][0]
+    assert lab.revisions() == {"web.v1": "superseded", "web.v2": "deployed"}
     assert lab.nodes_of("web") == {"services1"}
 
 

@@ -2,8 +2,9 @@ import json
 import shlex
 
 from tests.lab import binaries
-from tests.lab.ansible import run_playbook
+from tests.lab.ansible import finish, run_playbook, start_playbook
 from tests.lab.charts import sources
+from tests.lab.processes import wait_for
 
 PLAYBOOK = binaries.ROOT / "extensions/molecule/chart/converge.yml"
 
@@ -45,6 +46,21 @@ def test_awx_credentials_and_survey_text_suffice_and_no_secret_shows(lab, tmp_pa
     assert "upgrade -i" in commands.read_text()
     for secret in ("own-password", sources.PASSWORD, plane.tokens["admin"]):
         assert secret not in run.output + commands.read_text()
+
+
+def test_a_cancelled_job_leaves_no_lock_and_no_credentials(lab, tmp_path):
+    stuck_hook = {"chart_values": {"migrate": True, "image": "registry.example.com/missing"}, "chart_unplaced": "Job/*"}
+    (tmp_path / "tmp").mkdir()
+    environment = lab.environment | {"TMPDIR": str(tmp_path / "tmp")}
+    process = start_playbook(environment, PLAYBOOK, "-e", json.dumps(lab.vars | stuck_hook))
+    wait_for(lambda: lab.api.list("jobs", lab.namespace), "Helm to start its hook")
+    assert list((tmp_path / "tmp").glob("metalpool-*"))
+    process.terminate()
+    finish(process)
+
+    wait_for(lambda: not list((tmp_path / "tmp").glob("metalpool-*")), "the private files to go")
+    assert lab.revisions() == {"web.v1": "failed"}
+    assert lab.converge()["changed"]
 
 
 def test_every_mistake_is_in_one_message(environment):

@@ -81,6 +81,8 @@ def _remove_releases(api):
         return not used
 
     wait_for(emptied, "the workloads to go")
-    for path in (_CRDS, "/apis/storage.k8s.io/v1/csidrivers", "/apis/storage.k8s.io/v1/storageclasses"):
-        api.request("DELETE", path)
+    api.delete("csidrivers")
+    api.delete("storageclasses")
+    for crd in api.request("GET", _CRDS).json()["items"]:  # Deleted as a collection, they would leave their objects.
+        api.request("DELETE", f"{_CRDS}/{crd['metadata']['name']}")
     wait_for(lambda: not api.request("GET", _CRDS).json()["items"], "the CRDs to go")

@@ -1,0 +1,4 @@
+---
+# Labels the five Nodes, then installs four operators from an OCI registry, and a NiFi cluster.
+scenario:
+  name: stackable

@@ -1,0 +1,110 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from plugins.module_utils._charts.judgement import judge
+from plugins.module_utils._charts.release import Chart, Release, Rendered, Slot, Source
+from plugins.module_utils._charts.target import Target
+from plugins.module_utils._charts.values import placed
+from plugins.module_utils._model.node import Taint
+from plugins.module_utils._model.pod import Constraints
+from plugins.module_utils._policy.marks import Mark
+from plugins.module_utils._policy.pools import Pool
+from tests.unit.placement.objects import affinity, node
+
+DATA = Pool("data", {"nodepool": "data"})
+GPU = Pool("gpu", {"nodepool": "gpu"}, marks={Mark("gpu", "NoSchedule"): "yes", Mark("rack"): "r1"})
+SPOT = Pool("spot", {"spot": "true", "zone": "a"}, marks={Mark("spot", "NoExecute"): ""}, external=True)
+CHART = Chart("web", {"values.yaml": b"{nodeSelector: {}, tolerations: [{key: own}], agent: {nodeSelector: {}}}"})
+
+VALUES = {"nodepool": ["data", "gpu", "other"], "spot": ["true", "false"], "zone": ["a", "b"]}
+targets = st.lists(st.sampled_from([DATA, GPU, SPOT]), min_size=1, unique_by=id).map(lambda pools: Target(tuple(pools)))
+labels = st.fixed_dictionaries({}, optional={key: st.sampled_from(values) for key, values in VALUES.items()})
+requirements = st.sampled_from(list(VALUES)).flatmap(
+    lambda key: st.tuples(st.just(key), st.sampled_from(["In", "NotIn"]), *[st.sampled_from(VALUES[key])] * 2)
+)
+terms = st.lists(st.lists(requirements, min_size=1, max_size=3), min_size=1, max_size=2)
+
+
+def release(target, **fields):
+    return Release("web", "web", "web", Source("."), slots=(Slot(target),), **fields)
+
+
+def verdict(target, nodes, kind="Deployment", **spec):
+    workload = {
+        "apiVersion": "apps/v1",
+        "kind": kind,
+        "metadata": {"name": "web"},
+        "spec": {"template": {"spec": spec}},
+    }
+    return judge(release(target), CHART, [workload], nodes)
+
+
+@given(targets, labels)
+def test_the_scheduling_selects_exactly_the_pools(target, marks):
+    constraints = Constraints.from_api(target.scheduling())
+    assert constraints.selects(node("n", marks)) == target.contains(node("n", marks))
+    assert target.confines(constraints)
+    assert all(map(constraints.tolerates, target.taints))
+
+
+@given(targets, labels, terms, labels)
+def test_what_is_confined_selects_no_node_outside(target, selector, wanted, marks):
+    constraints = Constraints.from_api({"nodeSelector": selector, "affinity": affinity(*wanted)})
+    if target.confines(constraints) and constraints.selects(node("n", marks)):
+        assert target.contains(node("n", marks))
+
+
+@given(targets, terms, labels)
+def test_the_users_affinity_narrows_the_pools(target, wanted, marks):
+    own, candidate = {"affinity": affinity(*wanted)}, node("n", marks)
+    both = Constraints.from_api(placed(own, target.scheduling()))
+    assert both.selects(candidate) == (target.contains(candidate) and Constraints.from_api(own).selects(candidate))
+
+
+def test_tolerations_of_the_chart_or_else_the_user_are_kept():
+    ours = {"key": "gpu", "operator": "Equal", "value": "yes", "effect": "NoSchedule"}
+    values = release(Target((GPU,))).own_values(CHART)
+    assert (values["tolerations"], values["agent"]["tolerations"]) == ([{"key": "own"}, ours], [ours])
+    mine = release(Target((GPU,)), values={"tolerations": [ours, {"key": "mine"}]})
+    assert mine.own_values(CHART)["tolerations"] == [ours, {"key": "mine"}]
+
+
+def test_a_workload_is_refused_even_if_every_node_of_today_is_in_the_pool():
+    (problem,) = verdict(Target((DATA,)), [node("data1", DATA.selector)]).problems
+    assert "on a Node that joins later" in problem
+
+
+def test_a_value_that_overrides_the_pool_is_named():
+    nodes = [node("data1", DATA.selector), node("other1", {"nodepool": "other"})]
+    (problem,) = verdict(Target((DATA,)), nodes, nodeSelector={"nodepool": "other"}).problems
+    assert "on other1: it asks only for nodepool=other" in problem
+    assert "remove what overrides" in problem
+
+
+def test_an_empty_external_pool_is_judged_by_its_declared_taints():
+    target, selector = Target((SPOT,)), {**SPOT.selector, "kubernetes.io/os": "linux"}
+    assert verdict(target, [], nodeSelector=selector, **target.tolerations()).problems == []
+    assert "the taint spot:NoExecute is not tolerated" in verdict(target, [], nodeSelector=selector).problems[0]
+
+
+def test_a_daemon_set_for_every_node_must_tolerate_our_taints_but_not_others():
+    target = Target((DATA,), (Taint("fence", "", "NoSchedule"),), every_node=True)
+    nodes = [node("data1", DATA.selector), node("data2", DATA.selector, ["fence:NoSchedule"])]
+    assert "misses data2" in verdict(target, nodes, "DaemonSet", nodeSelector=DATA.selector).problems[0]
+
+    nodes.append(node("data3", DATA.selector, ["repair:NoSchedule"]))
+    found = verdict(target, nodes, "DaemonSet", **target.scheduling())
+    assert found.problems == []
+    assert "misses data3" in found.warnings[0]
+
+
+@pytest.mark.parametrize("source", ["web/crds/a.yaml", "web/charts/db/crds/a.yaml", "crds/a.yaml"])
+def test_crds_are_told_from_templates_by_their_folder(source):
+    def crd(origin, name):
+        metadata = f"metadata:\n  labels:\n    name: x.y\n  name: {name}\n"
+        return f"---\n# Source: {origin}\nkind: CustomResourceDefinition\n{metadata}"
+
+    rendered = Rendered.from_text(crd(source, "as.example.com") + crd("web/templates/crds/b.yaml", "bs.example.com"))
+    assert rendered.crd_names == [each["metadata"]["name"] for each in rendered.crds] == ["as.example.com"]
+    assert [each["metadata"]["name"] for each in rendered.objects] == ["bs.example.com"]
