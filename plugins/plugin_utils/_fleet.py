@@ -18,6 +18,7 @@ from ..module_utils._policy import values
 from ..module_utils._policy.access import ACCESS_VARIABLES, Access, parse_access
 from ..module_utils._policy.hosts import HOST_VARIABLES, Host, read_host
 from ..module_utils._policy.policy import POLICY_VARIABLES, Policy, read_policy
+from ..module_utils._policy.startup_taint import STARTUP_TAINT, read_startup_key, refuse_permanent_use
 from ..module_utils._policy.variables import Variables
 from ..module_utils._run.hardware import (
     BMC_VARIABLES,
@@ -34,7 +35,7 @@ from ._action import CLUSTER_VARIABLE, ControllerAction, connection_options
 from ._inventory import Inventory
 from ._jump_hosts import JumpHosts
 
-_SETTINGS = (*POLICY_VARIABLES, *ACCESS_VARIABLES, CLUSTER_VARIABLE, PIN_VARIABLE, "bmc_workers")
+_SETTINGS = (*POLICY_VARIABLES, *ACCESS_VARIABLES, CLUSTER_VARIABLE, PIN_VARIABLE, STARTUP_TAINT, "bmc_workers")
 
 
 class FleetAction(ControllerAction):
@@ -49,6 +50,8 @@ class FleetAction(ControllerAction):
         policy, access = read_policy(settings, sources), parse_access(settings)
         workers = settings.read("bmc_workers", partial(values.count, least=1), DEFAULT_WORKERS)
         hosts, servers = _hosts_and_servers(inventory, given, policy, problems)
+        if key := read_startup_key(settings):
+            refuse_permanent_use(settings, key, policy.pools, policy.rules, ((host.name, host.marks) for host in hosts))
         if servers:
             servers = pinned(servers, recorded_pins(settings, inventory.sources))
         routes = Routes(JumpHosts(self).start_module, workers, self.progress)

@@ -13,7 +13,7 @@ from .._errors import InvalidValueError, MetalpoolError
 from .._model.node import Json, Node, Taint
 from .._placement.manifests import objects_in
 from .._policy import values
-from .._policy.pools import Pool, read_pools, read_rules
+from .._policy.pools import Pool, Rule, read_pools, read_rules
 from .._policy.syntax import qualified_name
 from .._policy.variables import Variables
 from .._text import suggestion
@@ -35,12 +35,16 @@ SHARED_VARIABLES = (
 @dataclass(frozen=True)
 class Settings:
     pools: tuple[Pool, ...] = ()
-    rule_taints: tuple[Taint, ...] = ()
+    rules: tuple[Rule, ...] = ()
     cluster_id: str | None = None
     helm: str = "helm"
     wait: bool = True
     timeout: int = 600
     planned_nodes: Mapping[str, Json] = field(default_factory=dict)
+
+    @property
+    def rule_taints(self) -> tuple[Taint, ...]:
+        return tuple(taint for rule in self.rules for taint in taints_among(rule.marks))
 
     def target(self, value: object) -> Target:
         """Parses one pool's name, or several."""
@@ -65,7 +69,7 @@ def read_settings(variables: Variables) -> Settings:
     pool_label = variables.read("metalpool_pool_label", qualified_name, "nodepool")
     return Settings(
         pools=read_pools(variables, pool_label),
-        rule_taints=tuple(taint for rule in read_rules(variables, pool_label) for taint in taints_among(rule.marks)),
+        rules=read_rules(variables, pool_label),
         cluster_id=variables.read("metalpool_cluster_id", values.text, None),
         helm=variables.read("metalpool_helm", values.text, Settings.helm),
         wait=variables.read("metalpool_wait", values.boolean, Settings.wait),

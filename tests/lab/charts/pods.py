@@ -25,6 +25,7 @@ def start(api, pod):
     for manifest in json.loads(pod["metadata"].get("annotations", {}).get(CREATES, "[]")):
         _create(api, manifest)
     _register_drivers(api, pod)
+    _lift_startup_taint(api, pod)
 
 
 def stop(api, pod):
@@ -49,6 +50,25 @@ def _create(api, manifest):
         return True
 
     wait_for(created, f"the {manifest['kind']} {manifest['metadata']['name']}")
+
+
+def _lift_startup_taint(api, pod):
+    """As node-sitter's init container does."""
+    environment = (entry for each in pod["spec"].get("initContainers", ()) for entry in each.get("env", ()))
+    keys = {entry.get("value") for entry in environment if entry["name"] == "TAINT_NAME"}
+
+    def lifted():
+        node = api.get("nodes", pod["spec"]["nodeName"])
+        rest = [taint for taint in node["spec"].get("taints", ()) if taint["key"] not in keys]
+        version = {"resourceVersion": node["metadata"]["resourceVersion"]}
+        try:
+            api.patch("nodes", node["metadata"]["name"], {"metadata": version, "spec": {"taints": rest or None}})
+        except ApiError as error:
+            return error.status != 409
+        return True
+
+    if any(keys):
+        wait_for(lifted, "the start-up taint to go")
 
 
 def _drivers(pod):
