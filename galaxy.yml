@@ -21,6 +21,7 @@ build_ignore:
   - .hypothesis
   - "*.tar.gz"
   - Makefile
+  - awx
   - extensions/molecule
   - pyproject.toml
   - tests

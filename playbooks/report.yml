@@ -1,8 +1,8 @@
 ---
 - name: Report on the fleet
-  # Ansible itself takes an empty inventory for a success.
+  # Ansible takes an empty inventory for a success. This has the role refuse it, and still passes --syntax-check.
   hosts: >-
-    {{ 'all' if groups.all else undef(hint='The inventory has no hosts. Check the path after -i, and that it parses.') }}
+    {{ 'all' if groups.all else 'localhost' if ansible_limit is undefined else undef('The inventory has no hosts.') }}
   gather_facts: false
   # On the play, so that Ansible also checks the role's arguments once, and not once per host.
   run_once: true

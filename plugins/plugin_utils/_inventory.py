@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 
-from ..module_utils._errors import Problems
+from ..module_utils._errors import MetalpoolError, Problems
 from ..module_utils._text import some
 from ._yaml_spelling import SpellingCheck
 
@@ -24,7 +24,7 @@ class Inventory:
 
     def __init__(self, task: Task, templar: Templar, task_vars: Mapping[str, Any], problems: Problems) -> None:
         self.all_hosts = [str(name) for name in task_vars["groups"]["all"]]
-        self.play_hosts = [str(name) for name in task_vars["ansible_play_hosts_all"]]
+        self._play_hosts = [str(name) for name in task_vars["ansible_play_hosts_all"]]
         self.sources = [str(source) for source in task_vars.get("ansible_inventory_sources") or ()]
         # An AWX slice gets only its share of the hosts. Its one sign is a workflow named after its own template.
         workflow = task_vars.get("awx_workflow_job_name")
@@ -35,6 +35,12 @@ class Inventory:
         self._spelling = SpellingCheck(task.get_loader().get_text_file_contents)
         # Keyed by identity, since the hosts of a group share one object. Holding the original keeps its id taken.
         self._constants: dict[int, tuple[object, object]] = {}
+
+    @property
+    def play_hosts(self) -> list[str]:
+        if not self.all_hosts:
+            raise MetalpoolError("The inventory has no hosts. Check the path after -i, and that it parses.")
+        return self._play_hosts
 
     def variables(self, host: str, names: Collection[str]) -> dict[str, Any]:
         """Those of `names` that the host has, templated and as plain Python values."""
@@ -47,7 +53,7 @@ class Inventory:
             _hosts=[host],
             _hosts_all=[host],
         )
-        available["ansible_play_hosts_all"] = available["ansible_play_hosts"] = self.play_hosts
+        available["ansible_play_hosts_all"] = available["ansible_play_hosts"] = self._play_hosts
         found = {}
         for name in names:
             if name in available:
@@ -81,7 +87,7 @@ class Inventory:
 
     def cluster_settings(self, names: Sequence[str]) -> dict[str, Any]:
         """For a play on localhost: the settings that it and every host of the inventory agree on."""
-        hosts = dict.fromkeys([*self.all_hosts, *self.play_hosts])
+        hosts = dict.fromkeys([*self.all_hosts, *self._play_hosts])
         return self.shared({host: self.variables(host, names) for host in hosts}, names)
 
     def _evaluate(self, host: str, name: str, available: dict[str, Any]) -> object:

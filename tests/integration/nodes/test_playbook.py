@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 import yaml
 
 from tests.lab.ansible import run_playbook
@@ -119,8 +120,9 @@ def test_a_host_without_a_node_and_a_node_without_a_host_are_warnings(fleet):
     assert run.says("No Node yet for new.example.com", "no longer in the inventory: Node gone"), run
 
 
-def test_an_empty_inventory_is_an_error(fleet):
-    run = fleet.run("--limit", "anything")
+@pytest.mark.parametrize("arguments", [(), ("--limit", "anything")])
+def test_an_empty_inventory_is_an_error(fleet, arguments):
+    run = fleet.run(*arguments)
     assert run.code != 0
     assert run.says("The inventory has no hosts"), run
 
