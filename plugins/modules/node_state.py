@@ -122,6 +122,10 @@ options:
     description: How long the drain of one Node may take, in seconds or as in V(10m).
     type: str
     default: 10m
+  workers:
+    description: How many Nodes are written at once.
+    type: int
+    default: 8
   on_unreadable:
     description: What a machine in O(hardware_errors) leads to, once everything else is applied.
     type: str
@@ -256,6 +260,7 @@ OPTIONS = {
     "approve": {"type": "list", "elements": "str"},
     "drain": {"type": "bool", "default": False},
     "drain_timeout": {"type": "str", "default": "10m"},
+    "workers": {"type": "int", "default": 8},
     "on_unreadable": {"type": "str", "choices": ["fail", "warn"], "default": "fail"},
     "fail_on_degraded": {"type": "bool", "default": False},
     "apply_digest": {"type": "str"},

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from kubernetes.client import Configuration
     from urllib3 import BaseHTTPResponse
 
+# Connections are opened as threads need them, and this many are kept.
+_KEPT_CONNECTIONS = 128
 CONNECTIONS = 8
 PAGE_SIZE = 500
 REQUEST_TIMEOUT = 30.0
@@ -66,7 +68,7 @@ class Client:
     def __init__(self, configuration: Configuration, options: Mapping[str, Any]) -> None:
         from kubernetes.client.rest import RESTClientObject
 
-        configuration.connection_pool_maxsize = CONNECTIONS + 1  # One more for the Lease.
+        configuration.connection_pool_maxsize = _KEPT_CONNECTIONS
         self.host = str(configuration.host).rstrip("/")
         self._configuration = configuration
         self._options = options
@@ -147,7 +149,7 @@ class Client:
             headers["Content-Type"] = content_type
         content = None if body is None else json.dumps(body).encode()
         try:
-            response = self._pool.urlopen(
+            response = self._pool.request(
                 method, self.host + path, body=content, headers=headers, timeout=timeout, retries=False, redirect=False
             )
         except (HTTPError, OSError) as error:

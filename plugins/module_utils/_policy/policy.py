@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from .._errors import InvalidValueError
 from .._model.node import Node
@@ -29,6 +29,7 @@ POLICY_VARIABLES = (
     "nodes_approve",
     "nodes_drain",
     "nodes_drain_timeout",
+    "nodes_workers",
     "nodes_on_unreadable",
     "nodes_fail_on_degraded",
 )
@@ -62,6 +63,7 @@ class Policy:
     approved: frozenset[str] = frozenset()
     drain: bool = False
     drain_timeout: int = 600
+    workers: int = 8
     fail_on_unreadable: bool = True
     fail_on_degraded: bool = False
 
@@ -100,6 +102,7 @@ def read_policy(variables: Variables, sources: frozenset[str]) -> Policy:
         approved=frozenset(variables.read("nodes_approve", _approved, [])),
         drain=variables.read("nodes_drain", values.boolean, default.drain),
         drain_timeout=variables.read("nodes_drain_timeout", values.seconds, default.drain_timeout),
+        workers=variables.read("nodes_workers", partial(values.count, least=1), default.workers),
         fail_on_unreadable=variables.read("nodes_on_unreadable", values.one_of("fail", "warn"), "fail") == "fail",
         fail_on_degraded=variables.read("nodes_fail_on_degraded", values.boolean, default.fail_on_degraded),
     )

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Protocol
 
-from .._kube.client import CONNECTIONS, Client
+from .._kube.client import Client
 from .._kube.eviction import evict
 from .._kube.nodes import list_nodes, read_node, write_node
 from .._kube.workloads import load_workloads
@@ -18,6 +19,7 @@ from .._policy.plan import Step, replan_step
 from .._policy.survey import Survey
 
 _ATTEMPTS = 8
+_PROGRESS_EVERY = 5.0
 
 
 class Target(Protocol):
@@ -51,9 +53,14 @@ class LiveCluster:
         return load_workloads(self._client)
 
     def write(self, steps: Sequence[Step], survey: Survey, written: Callable[[Step], None]) -> list[str]:
-        pool = ThreadPoolExecutor(CONNECTIONS)
+        pool = ThreadPoolExecutor(survey.policy.workers)
+        announced, landed = time.monotonic(), []
         try:
-            landed = list(pool.map(lambda step: self._write_one(step, survey, written), steps))
+            for done in pool.map(lambda step: self._write_one(step, survey, written), steps):
+                landed.append(done)
+                if time.monotonic() - announced >= _PROGRESS_EVERY:
+                    announced = time.monotonic()
+                    self._progress(f"Wrote {sum(landed)} of {len(steps)} Nodes")
         finally:
             pool.shutdown(cancel_futures=True)
         return [step.before.name for step, done in zip(steps, landed, strict=True) if not done]

@@ -146,6 +146,10 @@ argument_specs:
         description: How long the drain of one Node may take.
         type: str
         default: 10m
+      nodes_workers:
+        description: How many Nodes are written at once.
+        type: raw
+        default: 8
       nodes_apply_digest:
         description:
           - The digest of an approved check run. If the plan has changed since, nothing is written.

@@ -9,6 +9,7 @@ import pytest
 from plugins.module_utils._errors import MetalpoolError
 from plugins.module_utils._kube.lease import held_lease
 from plugins.module_utils._policy.access import Access
+from plugins.module_utils._run import targets
 from tests.integration.nodes.support import apply, before_requests, inventory
 from tests.lab.processes import wait_for
 from tests.unit.nodes.world import BAD_STORAGE, FENCE, FENCE_RULE, held
@@ -40,6 +41,13 @@ def test_a_taint_written_between_our_read_and_our_write_survives(cluster, client
     )
     assert apply(client, world)["failures"] == []
     assert cluster.taints("a") == set()
+
+
+def test_a_long_run_shows_its_progress(cluster, client, monkeypatch):
+    monkeypatch.setattr(targets, "_PROGRESS_EVERY", 0)
+    shown = []
+    apply(client, inventory(cluster, "a", "b", nodes_workers="1"), progress=shown.append)
+    assert shown == ["Wrote 1 of 2 Nodes", "Wrote 2 of 2 Nodes"]
 
 
 def test_a_conflict_has_the_guards_judge_again(cluster, client):
