@@ -64,7 +64,7 @@ class InventoryModule(BaseFileInventoryPlugin):
     def parse(self, inventory: InventoryData, loader: DataLoader, path: str, cache: bool = True) -> None:
         super().parse(inventory, loader, path, cache)
         source = Path(path)
-        if source.name == _CONFIG and source.with_name(_HOSTS).exists():
+        if source.name == _CONFIG and _script_document(source.with_name(_HOSTS), loader):
             return  # Their directory is the inventory, and this file is read together with the other.
         document = _script_document(source, loader)
         if document is None:
@@ -86,7 +86,7 @@ class InventoryModule(BaseFileInventoryPlugin):
 
 def _script_document(source: Path, loader: DataLoader) -> JsonObject | None:
     """None for a file that is another plugin's to read, or to refuse."""
-    ours = source.name.lower() == _HOSTS
+    ours = source.name.lower() == _HOSTS and source.exists()
     try:
         text = _text_of(source, loader)
         ours = ours or '"host_fqdn"' in text
@@ -102,7 +102,7 @@ def _kubeconfig(config: Path, loader: DataLoader, problems: Problems) -> str | N
     if config.exists():
         with problems.at(None, _CONFIG):
             if path := read_kubeconfig_path(parse_json(_text_of(config, loader)), problems):
-                return str(config.parent / Path(path).expanduser())
+                return str(config.parent / path)
     return None
 
 

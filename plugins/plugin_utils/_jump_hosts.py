@@ -24,6 +24,8 @@ from ._inventory import plain
 # The arguments then travel on standard input, so no password touches the jump host's disk. The module also gets no
 # terminal to be hung up on, so it closes its sessions even if the run is cancelled.
 _PIPELINING = dict.fromkeys(("ansible_pipelining", "ansible_ssh_pipelining"), True)
+# Ansible masks passwords in the system log by searching for them, which misses one with a backslash or a quote.
+_NO_SYSLOG = {"ansible_no_target_syslog": True}
 _MAX_QUOTED = 300
 
 
@@ -61,7 +63,7 @@ class JumpHosts:
         host = manager._inventory.get_host(name)
         in_play = manager.get_vars(play=self._action._task.get_play(), host=host)
         helpers = {key: value for key, value in in_play.items() if not key.startswith("ansible_")}
-        variables: dict[str, Any] = helpers | manager.get_vars(host=host) | _PIPELINING
+        variables: dict[str, Any] = helpers | manager.get_vars(host=host) | _PIPELINING | _NO_SYSLOG
         variables["ansible_facts"] = dict(variables.get("ansible_facts", {}))  # Interpreter discovery writes here.
         return variables
 

@@ -6,6 +6,7 @@ import difflib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from .._bmc.addresses import parse_address, parse_host
 from .._errors import InvalidValueError, Problems
@@ -39,10 +40,10 @@ def read_hpe_hosts(document: JsonObject, problems: Problems) -> HpeHosts:
     return hosts
 
 
-def read_kubeconfig_path(config: JsonObject, problems: Problems) -> str | None:
+def read_kubeconfig_path(config: JsonObject, problems: Problems) -> Path | None:
     with problems.at(None, "config.json"):
         fields = Variables(_fields(config, ("kubeconfig_path",)), problems, "config.json")
-        return fields.read("kubeconfig_path", _text, None)
+        return fields.read("kubeconfig_path", lambda value: values.path(_text(value)), None)
     return None
 
 
@@ -60,8 +61,8 @@ def _add_server(hosts: HpeHosts, server: str, given: dict[str, object], problems
         return
     if fields.raw("ilo_ip") is None and any(bmc.values()):
         fields.reject("ilo_ip", "is empty; give it, or empty username and password too if this server has no iLO")
-    if bmc["password"] and bmc["password"] != bmc["password"].strip():
-        hosts.warnings.append(f"{server}: password starts or ends with a space, which is taken as part of it")
+    if (password := bmc["password"]) and (password != password.strip() or not password.isprintable()):
+        hosts.warnings.append(f"{server}: password has an outer space or an invisible character, taken as part of it")
 
     name = fields.read("host_fqdn", lambda value: parse_host(_checked(value, parse_host)), None)
     if name in hosts.variables:
@@ -134,7 +135,10 @@ def _verbatim(value: object) -> str:
 
 
 def _text(value: object) -> str:
-    return values.text(value if isinstance(value, bool) else _verbatim(value))
+    text = values.text(value if isinstance(value, bool) else _verbatim(value))
+    if not text.isprintable():
+        raise InvalidValueError("holds an invisible character; type it again, and double each backslash")
+    return text
 
 
 def _checked(value: object, check: Callable[[str], object]) -> str:

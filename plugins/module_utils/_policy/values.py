@@ -6,6 +6,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
 from typing import Any
 
 from .._errors import InvalidValueError
@@ -52,6 +53,13 @@ def seconds(value: object) -> int:
     if not found or found[2] not in _SECONDS:
         raise InvalidValueError(f"expected seconds, or a time such as 30m or 24h, not {value!r}")
     return math.ceil(float(found[1]) * _SECONDS[found[2]])
+
+
+def path(value: object) -> Path:
+    try:
+        return Path(text(value)).expanduser()
+    except RuntimeError:
+        raise InvalidValueError(f"the home directory in {value} is unknown; write the full path") from None
 
 
 def one_of(*choices: str) -> Callable[[object], str]:

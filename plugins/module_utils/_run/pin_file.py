@@ -21,8 +21,8 @@ _DEFAULT_NAME = "bmc_fingerprints.txt"
 
 def pin_path(settings: Variables, inventory_sources: Sequence[str]) -> Path:
     """By default, in or beside the first inventory that is a path."""
-    if named := settings.read(PIN_VARIABLE, values.text, None):
-        return Path(named).expanduser().resolve()
+    if named := settings.read(PIN_VARIABLE, values.path, None):
+        return named.resolve()
     source = next((Path(each) for each in inventory_sources if "," not in each), Path.cwd())
     return ((source if source.is_dir() else source.parent) / _DEFAULT_NAME).resolve()
 

@@ -1,0 +1,31 @@
+import json
+import subprocess
+
+import pytest
+
+from tests.lab.ansible import Run
+from tests.lab.fleet import running_fleet
+
+
+@pytest.fixture
+def fleet(cluster, tmp_path):
+    with running_fleet(cluster, tmp_path) as fleet:
+        yield fleet
+
+
+@pytest.fixture
+def listing(environment):
+    """What ansible-inventory --list prints, or the failed run."""
+
+    def listing(*arguments, **variables):
+        command = ["ansible-inventory", "--list", *map(str, arguments)]
+        done = subprocess.run(
+            command, env=environment | variables, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        )
+        if done.returncode:
+            return Run(done.returncode, done.stdout + done.stderr)
+        assert "WARNING" not in done.stderr, done.stderr
+        # Ansible wraps the text that it will never template.
+        return json.loads(done.stdout, object_hook=lambda found: found.get("__ansible_unsafe", found))
+
+    return listing
