@@ -1,0 +1,22 @@
+# Copyright: The metalpool.k8s maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The action behind the flink role."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ..module_utils._charts.settings import Settings
+from ..module_utils._flink.settings import SKIPPED, VARIABLES, read_flink
+from ..module_utils._policy.variables import Variables
+from ..module_utils._run.flink import run_flink
+from ..plugin_utils._chart_action import ChartAction, Job
+
+
+class ActionModule(ChartAction):
+    VARIABLES = VARIABLES
+
+    def read(self, variables: Variables, settings: Settings) -> Job | str:
+        flink = read_flink(variables, settings)
+        return partial(run_flink, flink) if flink else SKIPPED

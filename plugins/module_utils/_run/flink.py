@@ -1,0 +1,116 @@
+"""Installs the Flink operator and writes its deployments, having checked all of them first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from .._charts.changes import identity, kinds_defined_by, title
+from .._charts.installed import Installed
+from .._charts.judgement import Judgement, escape, judge_fit
+from .._charts.release import Release
+from .._flink import chart
+from .._flink.catalogue import OLDEST, series_of
+from .._flink.deployments import GROUP
+from .._flink.settings import Flink
+from .._kube.releases import list_releases
+from .._model.node import Json
+from .._policy.startup_taint import once_started
+from .._text import some, suggestion
+from .chart_plan import Plan
+from .chart_run import ChartRun
+
+
+def run_flink(flink: Flink, run: ChartRun) -> None:
+    has_cert_manager = (chart.CERT_MANAGER, "Certificate") in run.objects.resources
+    installed = list_releases(run.client, flink.release.namespace, flink.release.name)
+    [plan] = run.plan([_release(flink, installed, has_cert_manager)], installed)
+    manifests = [each.manifest for each in flink.deployments]
+    placement = _judge_pods(flink, run)
+    run.outcome.warnings += (*flink.warnings, *placement.warnings)
+    problems = [*run.problems([plan], manifests, flink.home), *placement.problems, *_abandoned(flink, plan, run)]
+    if plan.rendered.objects:
+        problems += _missing(flink, plan, run)
+    run.refuse(problems)
+
+    if not flink.release.absent:
+        # The chart puts a ServiceAccount and a Role into each.
+        run.apply([_named("Namespace", name) for name in flink.watched if not _exists(run, _named("Namespace", name))])
+    run.carry_out([plan])
+    if plan.verb == "install" and not has_cert_manager:
+        run.outcome.lines.append("The operator's webhook is off, since the cluster has no cert-manager")
+    run.apply(manifests, flink.home)
+
+
+def _release(flink: Flink, installed: list[Installed], webhook: bool) -> Release:
+    """An older release's CRDs would prune the newer fields from every deployment, so a downgrade keeps the CRDs."""
+    is_downgrade = any((series_of(each.version) or OLDEST) > flink.series for each in installed)
+    return replace(
+        flink.release,
+        derive=partial(chart.values_for, flink.configuration, flink.watched, webhook),
+        inspect=partial(chart.lost_configuration, flink.configuration),
+        crds="create" if is_downgrade else "upgrade",
+    )
+
+
+def _judge_pods(flink: Flink, run: ChartRun) -> Judgement:
+    """The pods come later, from the operator, so they can wait for node-sitter."""
+    judgement = Judgement()
+    nodes = [once_started(node, flink.startup_key) for node in run.nodes.values()]
+    for pod, target in (pair for deployment in flink.deployments for pair in deployment.pods):
+        if target.confines(pod.constraints):
+            judge_fit(pod, target, nodes, judgement)
+        else:
+            remedy = "take the pool's label out of its podTemplate, and name other pools with an annotation"
+            judgement.problems.append(f"{escape(pod, target, nodes)}\n  Fix: {remedy}.")
+    return judgement
+
+
+def _abandoned(flink: Flink, plan: Plan, run: ChartRun) -> Iterator[str]:
+    """With no operator, a job has no one to upgrade it, and its finalizer blocks its deletion."""
+    if plan.installed is None or not (flink.release.absent or flink.watched):
+        return
+    before = plan.installed.values.get("watchNamespaces")
+    after = () if flink.release.absent else flink.watched
+    left = [
+        f"{resource.kind} {namespace}/{each['metadata']['name']}"
+        for resource in run.objects.kinds_of(GROUP)
+        for each in run.objects.every(resource)
+        if (namespace := each["metadata"]["namespace"]) not in after and (not before or namespace in before)
+    ]
+    if left:
+        remedy = "Delete them first" + (", or add their namespaces to flink_watch_namespaces" if after else "")
+        yield f"{plan.release} would leave these without an operator: {some(left)}. {remedy}."
+
+
+def _missing(flink: Flink, plan: Plan, run: ChartRun) -> Iterator[str]:
+    """What the chart or a deployment needs, and nothing provides."""
+    if any(
+        each["apiVersion"] == chart.CERT_MANAGER and not run.objects.resource(each) for each in plan.rendered.objects
+    ):
+        yield f"{plan.release}: its webhook needs cert-manager. Install that, or take webhook out of flink_values."
+    coming = {identity(each, plan.release.namespace) for each in plan.rendered.lasting}
+    coming |= {identity(each.manifest, flink.home) for each in flink.deployments}
+    for deployment in flink.deployments:
+        manifest = deployment.manifest
+        if deployment.is_flinks and not run.objects.resource(manifest):
+            known = [f"{each['kind']} ({each['apiVersion']})" for each in kinds_defined_by(plan.rendered.crds)]
+            if (kind := f"{manifest['kind']} ({manifest['apiVersion']})") not in known:
+                yield f"The operator {plan.release.version} has no {kind}; {suggestion(kind, known)}"
+        if deployment.account:
+            namespace = identity(manifest, flink.home)[1]
+            account = _named("ServiceAccount", deployment.account)
+            if identity(account, namespace) not in coming and not run.objects.find(account, namespace):
+                yield (
+                    f"{title(manifest)} could start no pod, since {namespace} has no {title(account)}. The chart makes "
+                    f"one in each of flink_watch_namespaces: add {namespace} there, or correct spec.serviceAccount."
+                )
+
+
+def _named(kind: str, name: str) -> Json:
+    return {"apiVersion": "v1", "kind": kind, "metadata": {"name": name}}
+
+
+def _exists(run: ChartRun, manifest: Json) -> bool:
+    return run.objects.find(manifest, "") is not None

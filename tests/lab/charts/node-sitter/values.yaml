@@ -1,0 +1,11 @@
+---
+nodeDrainerEnabled: true
+tolerationName: ""
+customCerts: ""
+customKubeletFlags: ""
+containerdProxy: ""
+containerdNoProxy: ""
+image: registry.example.com/node-sitter
+nodeSelector: {}
+affinity: {}
+tolerations: []
