@@ -43,6 +43,7 @@ def read_release(variables: Variables, settings: Settings) -> Release:
         unplaced=tuple(variables.read("chart_unplaced", values.names, [])),
         crds=variables.read("chart_crds", values.one_of("create", "upgrade", "skip"), Release.crds),
         absent=absent,
+        advice="Name its path in chart_placement, turn it off, or excuse it in chart_unplaced.",
     )
 
 

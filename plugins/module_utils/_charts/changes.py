@@ -15,6 +15,8 @@ from .values import at, differing, merged, nested, without
 
 Diff = dict[str, str]
 Identity = tuple[str, str, str]
+# kubectl's copy of the whole object, a Secret's data included.
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 # Fields that Kubernetes lets nobody change, on kinds that hold no state and so can be made anew.
 _IMMUTABLE = {"CSIDriver": (("spec", "volumeLifecycleModes"), ("spec", "attachRequired"))}
 
@@ -91,6 +93,7 @@ def contains(live: object, wanted: object) -> bool:
 def essence(live: Json) -> dict[str, Any]:
     """An object without what the API server keeps about it."""
     metadata = {key: live["metadata"].get(key) for key in ("name", "namespace", "labels", "annotations")}
+    metadata["annotations"] = without(metadata["annotations"] or {}, [(_LAST_APPLIED,)])
     rest = {key: value for key, value in live.items() if key != "status"}
     return rest | {"metadata": {key: value for key, value in metadata.items() if value}}
 

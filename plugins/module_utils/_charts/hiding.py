@@ -12,7 +12,8 @@ from typing import Any
 from .._model.node import Json
 
 HIDDEN = "(hidden)"
-_WORD = r"pass(word|wd|phrase)?|token|secret|credential|auth(orization)?|license|dsn|(api|access|private|secret|account|[-_.])key"
+_KEY = r"(api|access|private|secret|account|[-_.])key"
+_WORD = rf"pass(word|wd|phrase)?|token|secret|credential|auth(orization)?|license|dsn|{_KEY}"
 _SENSITIVE = re.compile(rf"({_WORD})s?$|password|passwd", re.IGNORECASE)
 _REFERENCE = re.compile(r"(name|namespace|ref|class|path|file|enabled|type|mode)s?$|^existing", re.IGNORECASE)
 _IN_TEXT = re.compile(

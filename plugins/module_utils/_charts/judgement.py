@@ -94,14 +94,11 @@ def _future_node(pool: Pool, workload: Subject) -> Node:
 def _remedy(release: Release, chart: Chart, workload: Subject) -> str:
     used = [path for slot in release.slots for path in release.paths_of(slot, chart)]
     places = " and ".join(map(spelled, used))
-    if unused := [path for path in selector_paths(chart.defaults) if path not in used]:
-        return f"the placement went to {places}, but the chart also reads one at {some(map(spelled, unused))}."
     if workload.constraints.selector or workload.constraints.affinity:
-        return f"remove what overrides the placement at {places} from the values, or name the pool that it selects."
-    return (
-        f"the chart does not give it the nodeSelector or affinity at {places}. "
-        "Find the value that places it in the chart's templates, or turn it off."
-    )
+        return f"see whether the values override the placement at {places}. {release.advice}"
+    unused = [path for path in selector_paths(chart.defaults) if path not in used]
+    also = f", and the chart also reads one at {some(map(spelled, unused))}" if unused else ""
+    return f"the placement at {places} does not reach it{also}. {release.advice}"
 
 
 def _title(workload: Subject) -> str:

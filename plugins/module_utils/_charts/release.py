@@ -129,6 +129,7 @@ class Release:
     `inherited` are those that someone set by hand, which stay theirs. `inspect` yields what is wrong with the
     rendered chart. `unplaced` are patterns of workloads that may run anywhere. `crds` says what happens to those in
     `crds/`: create, upgrade or skip. Objects of the `kept` kinds outlive their removal from the chart.
+    `advice` ends the refusal of a workload that the placement did not reach.
     """
 
     name: str
@@ -145,6 +146,7 @@ class Release:
     crds: str = "create"
     kept: tuple[str, ...] = ()
     absent: bool = False
+    advice: str = "Set its placement in the values."
 
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"

@@ -114,7 +114,9 @@ class Helm:
         self._module(release, arguments)
 
     def uninstall(self, release: Release, timeout: int, wait: bool) -> None:
-        self._module(release, {"release_state": "absent", "wait": wait, "wait_timeout": f"{timeout}s"})
+        # Version 6 uninstalls with this option alone, and announces that version 7 will drop it.
+        limit = "wait_timeout" if _numbers(self._core.version) < (7,) else "timeout"
+        self._module(release, {"release_state": "absent", "wait": wait, limit: f"{timeout}s"})
 
     def private_file(self, content: str) -> str:
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=self.scratch, delete=False) as file:

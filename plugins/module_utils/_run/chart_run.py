@@ -118,7 +118,8 @@ class ChartRun:
     def problems(self, plans: Sequence[Plan], manifests: Sequence[Json] = (), namespace: str = "default") -> list[str]:
         """Those of the plans, and of the manifests as far as the API server can judge them beforehand."""
         found = [f"{plan.release}: {problem}" for plan in plans for problem in plan.problems]
-        for manifest in manifests:
+        # Reading a custom kind can need its operator's webhook, which may be the very thing that the plans restore.
+        for manifest in (each for each in manifests if not self._awaits_release(each)):
             try:
                 preview(self.objects, manifest, namespace, self._excused(manifest))
             except MetalpoolError as error:
@@ -178,9 +179,13 @@ class ChartRun:
         if not self.mode.check and (left := wait_until(remaining, self.settings.timeout, self.mode.progress)):
             raise MetalpoolError(f"Waited {self.settings.timeout} s for {some(left)}. Look at their finalizers.")
 
+    def _awaits_release(self, manifest: Json) -> bool:
+        """A custom kind may be about to change with its release."""
+        return self._releases_pending and "." in manifest["apiVersion"].partition("/")[0]
+
     def _excused(self, manifest: Json) -> Sequence[int]:
-        """A custom kind may be about to change with its release, and check mode needs no write access."""
-        if "." in manifest["apiVersion"].partition("/")[0] and self._releases_pending:
+        """Check mode leaves the releases as they are, and needs no write access."""
+        if self._awaits_release(manifest):
             return range(HTTPStatus.BAD_REQUEST, 600)
         return (HTTPStatus.FORBIDDEN,) if self.mode.check else ()
 

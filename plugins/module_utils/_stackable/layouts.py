@@ -46,9 +46,11 @@ _MOVED = {
 
 def release_of(platform: Platform, operator: str, installed: Installed | None, migrate_ca: bool = False) -> Release:
     """One that is installed keeps its name and namespace. `migrate_ca` lets 24.11 run its unplaced hook."""
+    namespace = installed.namespace if installed else platform.namespace
+    migrate_ca &= namespace != "default"  # There the CA is at home already.
     return Release(
         name=installed.name if installed else chart_of(operator),
-        namespace=installed.namespace if installed else platform.namespace,
+        namespace=namespace,
         chart=chart_of(operator),
         source=platform.source,
         version=platform.version.text,
@@ -60,6 +62,7 @@ def release_of(platform: Platform, operator: str, installed: Installed | None, m
         crds="upgrade",
         kept=_CLASSES,
         absent=operator in platform.unwanted,
+        advice="Set its placement in stackable_values, or upgrade this collection.",
     )
 
 

@@ -63,7 +63,10 @@ def test_each_placement_in_the_chart_is_found_and_may_have_its_own_pools(lab):
             {"chart_placement": ".", "chart_values": {"agent": {"enabled": True}}},
             ["DaemonSet web-agent could run outside the pool services, on other1", "also reads one at agent"],
         ),
-        ({"chart_values": {"migrate": True}}, ["Job web-migrate could run outside", "no nodeSelector"]),
+        (
+            {"chart_values": {"migrate": True}},
+            ["Job web-migrate could run outside", "no nodeSelector", "chart_unplaced"],
+        ),
         ({"chart_values": {"nodeSelector": {"disk": "nvme"}}}, ["fits no Node", "needs the label disk=nvme"]),
         ({"chart_pools": "spare"}, ["there is none in the pool spare", "run the nodes playbook"]),
         ({"chart_values": {"agent": {"tolerations": 1}}, "chart_pools": "gpu"}, ["at agent", "must be a list"]),

@@ -79,7 +79,7 @@ def test_a_value_that_overrides_the_pool_is_named():
     nodes = [node("data1", DATA.selector), node("other1", {"nodepool": "other"})]
     (problem,) = verdict(Target((DATA,)), nodes, nodeSelector={"nodepool": "other"}).problems
     assert "on other1: it asks only for nodepool=other" in problem
-    assert "remove what overrides" in problem
+    assert "whether the values override" in problem
 
 
 def test_an_empty_external_pool_is_judged_by_its_declared_taints():

@@ -107,6 +107,8 @@ def test_the_unplaced_hook_runs_only_if_there_is_a_ca_to_migrate():
     migrating = release_of(platform, "secret", None, migrate_ca=True)
     assert "secretMigrationJob" not in migrating.own_values(chart)
     assert migrating.unplaced
+    at_home = read(stackable_release="24.11.1", stackable_namespace="default")
+    assert not release_of(at_home, "secret", None, migrate_ca=True).unplaced
 
 
 def test_a_driver_leaves_by_label_or_by_a_toleration_that_it_loses():
