@@ -51,7 +51,8 @@ from ..module_utils._text import printable
 from ..plugin_utils._source import add_host, name_cluster
 
 _GROUP = "hpe_hosts"
-_HOSTS, _CONFIG = "hosts.json", "config.json"
+_HOSTS = "hosts.json"
+_CONFIG = "config.json"
 _PARSER_ERROR_EXIT = 4
 
 

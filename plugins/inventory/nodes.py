@@ -16,6 +16,7 @@ description:
 author: The metalpool.k8s maintainers
 extends_documentation_fragment:
   - metalpool.k8s.cluster
+  - metalpool.k8s.label_keys
   - ansible.builtin.constructed
   - ansible.builtin.inventory_cache
 options:
@@ -32,18 +33,6 @@ options:
     description: As O(metalpool.k8s.node_state#module:pools). Needed only for external pools with a selector.
     type: list
     elements: dict
-  pool_label:
-    description: The key of the label that names a Node's pool.
-    type: str
-    default: nodepool
-  health_label:
-    description: The key of the health label.
-    type: str
-    default: health
-  security_label:
-    description: The key of the security label.
-    type: str
-    default: security
 """
 
 EXAMPLES = r"""

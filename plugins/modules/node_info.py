@@ -12,6 +12,7 @@ description:
 author: The metalpool.k8s maintainers
 extends_documentation_fragment:
   - metalpool.k8s.cluster
+  - metalpool.k8s.label_keys
 attributes:
   check_mode:
     description: Only reads, so it runs the same in check mode.
@@ -35,18 +36,6 @@ options:
     description: As O(metalpool.k8s.node_state#module:pools). Needed only for empty pools and those with a selector.
     type: list
     elements: dict
-  pool_label:
-    description: The key of the label that names a Node's pool.
-    type: str
-    default: nodepool
-  health_label:
-    description: The key of the health label.
-    type: str
-    default: health
-  security_label:
-    description: The key of the security label.
-    type: str
-    default: security
 """
 
 EXAMPLES = r"""

@@ -16,6 +16,7 @@ author: The metalpool.k8s maintainers
 extends_documentation_fragment:
   - metalpool.k8s.changes
   - metalpool.k8s.cluster
+  - metalpool.k8s.label_keys
 options:
   nodes:
     description: The machines whose Nodes to manage. Other Nodes are left alone.
@@ -82,18 +83,6 @@ options:
     description: Rules, each with a C(name), a C(match), and C(labels) or C(taints). Every rule that matches applies.
     type: list
     elements: dict
-  pool_label:
-    description: The key of the label that names a Node's pool.
-    type: str
-    default: nodepool
-  health_label:
-    description: The key of the health label.
-    type: str
-    default: health
-  security_label:
-    description: The key of the security label.
-    type: str
-    default: security
   owner:
     description: Who manages these Nodes. A Node with another owner is skipped, with a warning.
     type: str

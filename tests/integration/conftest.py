@@ -6,6 +6,7 @@ import pytest
 from plugins.module_utils._kube.client import connect
 from tests.lab.cluster import running_cluster
 from tests.lab.environment import lab_environment
+from tests.lab.fleet import running_fleet
 
 
 @pytest.fixture(scope="session")
@@ -24,6 +25,12 @@ def cluster(_shared_cluster):
 @pytest.fixture
 def environment(cluster, tmp_path):
     return lab_environment(cluster.plane, tmp_path)
+
+
+@pytest.fixture
+def fleet(cluster, tmp_path):
+    with running_fleet(cluster, tmp_path) as fleet:
+        yield fleet
 
 
 @pytest.fixture

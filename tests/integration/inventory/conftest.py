@@ -4,13 +4,6 @@ import subprocess
 import pytest
 
 from tests.lab.ansible import Run
-from tests.lab.fleet import running_fleet
-
-
-@pytest.fixture
-def fleet(cluster, tmp_path):
-    with running_fleet(cluster, tmp_path) as fleet:
-        yield fleet
 
 
 @pytest.fixture
