@@ -13,6 +13,7 @@ from .._charts.release import Release
 from .._flink import chart
 from .._flink.catalogue import OLDEST, series_of
 from .._flink.deployments import GROUP
+from .._flink.schema import mismatches
 from .._flink.settings import Flink
 from .._kube.releases import list_releases
 from .._model.node import Json
@@ -98,6 +99,8 @@ def _missing(flink: Flink, plan: Plan, run: ChartRun) -> Iterator[str]:
             known = [f"{each['kind']} ({each['apiVersion']})" for each in kinds_defined_by(plan.rendered.crds)]
             if (kind := f"{manifest['kind']} ({manifest['apiVersion']})") not in known:
                 yield f"The operator {plan.release.version} has no {kind}; {suggestion(kind, known)}"
+        for mismatch in mismatches(manifest, plan.crds):
+            yield f"{title(manifest)} does not suit the operator {plan.release.version}: {mismatch}"
         if deployment.account:
             namespace = identity(manifest, flink.home)[1]
             account = _named("ServiceAccount", deployment.account)

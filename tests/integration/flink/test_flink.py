@@ -88,6 +88,7 @@ def test_what_only_the_chart_or_the_cluster_can_show_is_refused_in_one_message(l
             deployment("pinned", taskManager={"podTemplate": {"spec": {"nodeName": "other1"}}}),
             deployment("elsewhere", metadata={"namespace": "default"}),
             deployment("misspelt", kind="FlinkDeploymnet"),
+            deployment("early", flinkVersion="v9_0", jobManagr={"replicas": 2}),
         ],
     )
     for phrase in (
@@ -97,6 +98,8 @@ def test_what_only_the_chart_or_the_cluster_can_show_is_refused_in_one_message(l
         "homeless (taskManager) fits no Node",
         "pinned (taskManager) fits no Node of the pool compute",
         "default has no ServiceAccount flink",
+        "early does not suit the operator 1.15.0: spec.flinkVersion cannot be v9_0; use one of: v1_20, v2_0",
+        "spec.jobManagr is not a field; did you mean jobManager?",
         "did you mean FlinkDeployment (flink.apache.org/v1beta1)?",
     ):
         assert phrase in result["msg"]

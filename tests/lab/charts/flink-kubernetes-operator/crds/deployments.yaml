@@ -17,6 +17,10 @@ spec:
           properties:
             spec:
               type: object
-              x-kubernetes-preserve-unknown-fields: true
               properties:
+                flinkVersion: {type: string, enum: [v1_20, v2_0]}
+                serviceAccount: {type: string}
+                podTemplate: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                jobManager: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                taskManager: {type: object, x-kubernetes-preserve-unknown-fields: true}
                 flinkConfiguration: {type: object, additionalProperties: {type: string}}
