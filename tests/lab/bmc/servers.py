@@ -217,6 +217,11 @@ def _hpe_extension(tree, spec):
     monitored = AGGREGATES + (("SmartStorageBattery",) if spec.battery else ())
     return {
         "AggregateHealthStatus": {name: {"Status": {"Health": "OK"}} for name in monitored},
+        "DeviceDiscoveryComplete": {
+            "AMSDeviceDiscovery": "NoAMS",
+            "DeviceDiscovery": "vMainDeviceDiscoveryComplete" if spec.powered else "vAuxDeviceDiscoveryComplete",
+            **({"SmartArrayDiscovery": "Complete" if spec.powered else "Cached"} if spec.generation == 5 else {}),
+        },
         "PostState": "FinishedPost" if spec.powered else "PowerOff",
         "Links": links,
     }

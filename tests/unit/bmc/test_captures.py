@@ -60,6 +60,12 @@ def test_a_real_ilo4_that_is_off(ilo4):
 def test_a_real_ilo4_that_is_on(ilo4):
     system = ilo4["/rest/v1/systems/1"]
     system["Power"], system["Oem"]["Hp"]["PostState"] = "On", "FinishedPost"
+    undiscovered = read(ilo4)
+    assert {*undiscovered["gpu"].values(), *undiscovered["storage"].values()} == {None}
+
+    system["Oem"]["Hp"]["DeviceDiscoveryComplete"].update(
+        vMainDeviceDiscovery="Complete", SmartArrayDiscovery="Complete"
+    )
     facts = read(ilo4)
     assert (facts["cpu"]["cores"], facts["cpu"]["threads"]) == (16, 32)
     assert facts["gpu"] == {"count": 1, "models": ["HAWAII XTGL"]}

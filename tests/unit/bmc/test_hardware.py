@@ -38,6 +38,39 @@ def test_the_bmcs_own_video_chip_is_no_gpu(generation):
     assert read(build_server("a", generation=generation))["gpu"] == {"count": 0, "models": []}
 
 
+@pytest.mark.parametrize("generation", [5, None])
+@pytest.mark.parametrize(
+    ("vendor", "device", "bus", "name", "expected"),
+    [
+        (0x8086, 0x4C90, None, "Intel(R) UHD Graphics P750", 0),
+        (0x8086, 0x4C90, 0, "Video Controller", 0),
+        (0x8086, 0x56C0, None, "Intel Graphics", 1),
+        (0x8086, 0x0BD5, None, "Intel Corporation", 1),
+        (0x8086, 0xFFF0, None, "Intel(R) Data Center GPU Flex 140", 1),
+        (0x8086, 0xFFF0, 23, "Video Controller", 1),
+        (0x8086, 0xFFF0, None, "Video Controller", None),
+        (0x1002, 0x164E, 9, "Video Controller", 0),
+        (0x1002, 0xFFF0, 9, "AMD Radeon(TM) Graphics", 0),
+        (0x1002, 0x740F, 9, "AMD Instinct MI210", 1),
+        (0x18CA, 0x0020, 9, "Volari Z9", 0),
+    ],
+)
+def test_integrated_graphics_is_no_gpu_but_a_card_is(generation, vendor, device, bus, name, expected):
+    tree = build_server("a", generation=generation)
+    if generation:
+        tree[f"{SYSTEM}/pcidevices/1"].update(VendorID=vendor, DeviceID=device, BusNumber=bus, Name=name)
+    else:
+        tree["/redfish/v1/chassis/1/pciedevices/1/pciefunctions/1"].update(
+            VendorId=hex(vendor), DeviceId=hex(device), BusNumber=None if bus is None else hex(bus), Name=name
+        )
+    assert read(tree)["gpu"]["count"] == expected
+
+
+@pytest.mark.parametrize(("model", "expected"), [("Intel UHD Graphics 770", 0), ("Intel Data Center GPU Max 1100", 1)])
+def test_integrated_graphics_is_no_gpu_among_the_processors_either(model, expected):
+    assert read(build_server("a", generation=None, gpus=1, gpu_model=model))["gpu"]["count"] == expected
+
+
 def test_pci_devices_may_be_linked_as_a_collection_or_one_by_one():
     tree = build_server("a", gpus=2)
     collection = tree[f"{SYSTEM}/pcidevices"]
@@ -77,6 +110,12 @@ def test_a_disk_in_both_of_ilo5s_lists_is_matched_by_bay_when_it_has_no_serial()
         ({"Raid": "1+0"}, ["RAID10"]),
         ({"Raid": "1ADM"}, ["RAID1Triple"]),
         ({"VolumeType": "Mirrored"}, ["RAID1"]),
+        ({"VolumeType": "Mirrored", "Links": {"Drives": [{"@odata.id": DRIVE}] * 3}}, None),
+        ({"VolumeType": "StripedWithParity"}, None),
+        ({"VolumeType": "SpannedStripesWithParity"}, None),
+        ({"VolumeType": "NonRedundant"}, None),
+        ({"VolumeType": "StripedWithParity", "RAIDType": "RAID6"}, ["RAID6"]),
+        ({"VolumeType": "RawDevice"}, []),
         ({"RAIDType": "None"}, []),
         ({"Name": "mute"}, None),
     ],

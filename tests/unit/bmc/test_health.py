@@ -2,6 +2,7 @@ import pytest
 
 from tests.lab.bmc import build_server
 from tests.lab.bmc.parts import PARTS, with_failures
+from tests.lab.bmc.trees import system_of
 from tests.unit.bmc.support import SYSTEM, messages, read
 
 GENERATIONS = [4, 5, 6, 7, None]
@@ -156,3 +157,92 @@ def test_a_part_whose_reply_is_empty_or_an_error_is_unreadable(reply):
     tree = build_server("a", generation=None)
     tree[f"{SYSTEM}/storage/1/drives/1"] = reply
     assert read(tree)["health"]["status"] == "Unknown"
+
+
+def discovering(tree, **states):
+    oem = system_of(tree)["Oem"]
+    (oem.get("Hpe") or oem["Hp"]).setdefault("DeviceDiscoveryComplete", {}).update(states)
+    return tree
+
+
+@pytest.mark.parametrize("generation", [4, 5, 6, 7])
+@pytest.mark.parametrize("state", ["Busy", "DataIncomplete", "Initial", "vAuxDeviceDiscoveryComplete", None])
+def test_devices_are_unknown_until_ilo_has_discovered_them(generation, state):
+    facts = read(discovering(build_server("a", generation=generation, gpus=1), DeviceDiscovery=state))
+    assert {*facts["storage"].values(), *facts["gpu"].values()} == {None}
+    assert (facts["health"]["status"], facts["cpu"]["cores"]) == ("Unknown", 32)
+    assert [finding["component"] for finding in facts["health"]["findings"]] == ["network", "storage"]
+
+
+@pytest.mark.parametrize("state", ["Busy", "Initial", "Cached", "PendingSoftwareRAID"])
+def test_an_unfinished_smart_array_discovery_hides_only_storage(state):
+    facts = read(discovering(build_server("a", gpus=1), SmartArrayDiscovery=state))
+    assert (set(facts["storage"].values()), facts["gpu"]["count"]) == ({None}, 1)
+    assert messages(facts["health"]) == [
+        f"storage Unknown: iLO has not finished discovering devices (SmartArrayDiscovery is {state})"
+    ]
+
+
+def test_a_fault_stands_during_discovery():
+    tree = discovering(with_failures(build_server("a"), {"disk": "Critical"}), DeviceDiscovery="Busy")
+    health = read(tree)["health"]
+    assert (health["status"], health["components"]["storage"]) == ("Degraded", "Critical")
+
+
+def test_the_agents_discovery_and_the_firmware_inventory_hide_nothing():
+    facts = read(discovering(build_server("a"), AMSDeviceDiscovery="Busy", ServerFirmwareInventoryComplete=False))
+    assert (facts["health"]["status"], facts["storage"]["ssd"], facts["gpu"]["count"]) == ("OK", 2, 0)
+
+
+def parts_of(tree, component):
+    if component in ("fans", "temperatures"):
+        return tree["/redfish/v1/chassis/1/thermal"][component.title()]
+    base = f"{SYSTEM}/{'ethernetinterfaces' if component == 'network' else component}/"
+    return [resource for path, resource in tree.items() if path.startswith(base) and "Status" in resource]
+
+
+@pytest.mark.parametrize("component", ["fans", "temperatures", "network", "storage"])
+@pytest.mark.parametrize("status", [{"State": "Enabled", "Health": None}, {}, None], ids=str)
+def test_a_component_none_of_whose_parts_reports_is_unknown(component, status):
+    tree = build_server("a", generation=None)
+    for part in parts_of(tree, component):
+        part["Status"] = status
+    health = read(tree)["health"]
+    assert health["status"] == "Unknown"
+    assert messages(health) == [f"{component} Unknown: none of its parts reports a health"]
+
+
+@pytest.mark.parametrize("component", ["fans", "temperatures", "network", "storage"])
+def test_a_component_whose_parts_are_all_absent_does_not_count(component):
+    tree = build_server("a", generation=None)
+    for part in parts_of(tree, component):
+        part["Status"] = {"State": "Absent", "Health": None}
+    assert read(tree)["health"]["status"] == "OK"
+
+
+def test_ports_that_ilo_leaves_blank_are_not_monitored():
+    tree = build_server("a")
+    del aggregates(tree)["Network"]
+    for port in parts_of(tree, "network"):
+        port["Status"] = {"State": None, "Health": None}
+    assert read(tree)["health"]["status"] == "OK"
+
+
+@pytest.mark.parametrize(
+    ("component", "expected"),
+    [("fans", "Unknown"), ("processors", "Unknown"), ("memory", "Unknown"), ("temperatures", "OK"), ("network", "OK")],
+)
+def test_only_a_sensor_or_a_port_may_be_offline_without_a_health(component, expected):
+    tree = build_server("a", generation=None)
+    parts_of(tree, "temperatures").append({"Name": "Exhaust", "Status": {"Health": "OK"}})
+    parts_of(tree, component)[0]["Status"] = {"State": "UnavailableOffline", "Health": None}
+    assert read(tree)["health"]["status"] == expected
+
+
+@pytest.mark.parametrize("state", ["UnavailableOffline", "Quiesced", "Degraded"])
+def test_a_drive_that_is_out_of_service_without_a_health_is_not_ok(state):
+    tree = build_server("a", generation=None)
+    tree[f"{SYSTEM}/storage/1/drives/1"]["Status"] = {"State": state, "Health": None}
+    health = read(tree)["health"]
+    assert health["status"] == "Unknown"
+    assert messages(health) == [f"storage Unknown: drive in box 1 bay 1 is {state}, and reports no health"]

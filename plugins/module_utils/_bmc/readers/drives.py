@@ -6,21 +6,15 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from ..resources import Resource, is_present, label, number, text
+from ..resources import Resource, is_present, label, number, sequence, text
 from .status import name_of
 
 KINDS = frozenset({"hdd", "ssd", "nvme"})
 NO_RAID = "None"
 
 _NVME_PROTOCOLS = ("NVME", "PCIE")
-_VOLUME_TYPES = {
-    "RawDevice": NO_RAID,
-    "NonRedundant": "RAID0",
-    "Mirrored": "RAID1",
-    "StripedWithParity": "RAID5",
-    "SpannedMirrors": "RAID10",
-    "SpannedStripesWithParity": "RAID50",
-}
+# The other types are ambiguous: parity may be single or double, and NonRedundant is also a plain or a spanned disk.
+_VOLUME_TYPES = {"RawDevice": NO_RAID, "Mirrored": "RAID1", "SpannedMirrors": "RAID10"}
 
 
 @dataclass(frozen=True)
@@ -81,8 +75,14 @@ def raid_level(volume: Resource) -> str | None:
     level = text(volume, "RAIDType")
     if level is None and (smart_array := text(volume, "Raid")):
         level = "RAID" + smart_array.replace("+", "").replace(" ", "").replace("ADM", "Triple")
-    level = level or _VOLUME_TYPES.get(text(volume, "VolumeType") or "")
+    level = level or _level_of_type(volume)
     return level if level and re.fullmatch(rf"{NO_RAID}|RAID\d+[A-Za-z]*", level) else None
+
+
+def _level_of_type(volume: Resource) -> str | None:
+    level = _VOLUME_TYPES.get(text(volume, "VolumeType") or "")
+    # A mirror on more than two drives may be RAID1E, RAID1Triple or RAID10.
+    return None if level == "RAID1" and len(sequence(volume, "Links", "Drives")) > 2 else level
 
 
 def _service_label(resource: Resource) -> str | None:

@@ -89,12 +89,18 @@ def _network(machine: Machine) -> Component:
         for adapter in adapters.members
         for number, port in enumerate(sequence(adapter, "PhysicalPorts"), 1)
     ]
-    named = combine(observe(port, name) for port, name in ports if not _is_unwatched(port))
+    named = combine(_observe_port(machine, port, name) for port, name in ports)
     if named.faulty_parts:
         return named
     interfaces = machine.collection("EthernetInterfaces")
-    others = [observe(port, _interface_name(port)) for port in interfaces.members if not _is_unwatched(port)]
+    others = [_observe_port(machine, port, _interface_name(port)) for port in interfaces.members]
     return combine([named, *others, Component(problem=adapters.problem or interfaces.problem)])
+
+
+def _observe_port(machine: Machine, port: Resource, name: str) -> Component:
+    """iLO gives a port that it doesn't monitor neither a state nor a health."""
+    is_blank = machine.is_ilo and not any(mapping(port, "Status").values())
+    return Component() if is_blank or _is_unwatched(port) else observe(port, name, may_be_offline=True)
 
 
 def _interface_name(interface: Resource) -> str:
@@ -116,7 +122,7 @@ def _thermal(machine: Machine, key: str, newer: Callable[[Machine, Resource], Li
         every = machine.browser.members(related(machine.root, "Chassis"))
         likely = [item for item in every.members if "Thermal" in item or item.get("ChassisType") in _ENCLOSURES]
         parts = Listing.join([Listing(problem=every.problem), *map(parts_of, likely)])
-    return observe_all(parts)
+    return observe_all(parts, may_be_offline=key == "Temperatures")
 
 
 def _subsystem_fans(machine: Machine, chassis: Resource) -> Listing:

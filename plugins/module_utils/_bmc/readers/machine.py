@@ -11,6 +11,8 @@ from .browser import Browser, Listing
 
 # iLO 5 and later stay in InPostDiscoveryComplete while the operating system runs.
 _POST_STATES = ("Reset", "InPost", "InPostDiscoveryStart", "PowerOff")
+# vAuxDeviceDiscoveryComplete covers only what iLO sees of a server that is off.
+_DISCOVERED = ("Complete", "vMainDeviceDiscoveryComplete")
 
 
 class Source(Protocol):
@@ -56,6 +58,23 @@ class Machine:
         if self.power_state in ("PoweringOn", "PoweringOff") or text(self.hpe, "PostState") in _POST_STATES:
             return "the server is starting or stopping"
         return None
+
+    @property
+    def why_devices_incomplete(self) -> str | None:
+        """Set while iLO's lists of devices may lack some. Early iLO 4 firmware uses the second name."""
+        return self._unfinished("DeviceDiscovery") or self._unfinished("vMainDeviceDiscovery")
+
+    @property
+    def why_storage_incomplete(self) -> str | None:
+        return self.why_devices_incomplete or self._unfinished("SmartArrayDiscovery")
+
+    def _unfinished(self, discovery: str) -> str | None:
+        """A discovery that is missing is one that this firmware lacks, but null means "temporarily unavailable"."""
+        states = mapping(self.hpe, "DeviceDiscoveryComplete")
+        state = text(states, discovery)
+        if discovery not in states or state in _DISCOVERED:
+            return None
+        return f"iLO has not finished discovering devices ({discovery} is {state or 'not available'})"
 
     @property
     def _state(self) -> str | None:

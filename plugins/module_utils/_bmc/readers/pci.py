@@ -8,27 +8,26 @@ from collections.abc import Sequence
 from ..facts import Gpu
 from ..resources import Resource, count, is_present, label, related, text
 from .browser import Listing
+from .graphics import AMD, NVIDIA, Chip, is_discrete, is_named_built_in, names_of
 from .machine import Machine
 
 _STORAGE_CLASS, _NVME_SUBCLASS, _DISPLAY_CLASS, _ACCELERATOR_CLASS = 0x01, 0x08, 0x03, 0x12
 _DEVICE_CLASSES = {"DisplayController": _DISPLAY_CLASS, "ProcessingAccelerators": _ACCELERATOR_CLASS}
-_GPU_VENDORS = (0x10DE, 0x1002)  # NVIDIA and AMD, some of whose GPUs call themselves accelerators.
-_BMC_VIDEO_VENDORS = (0x102B, 0x1A03, 0x19E5)  # Matrox, ASPEED and Huawei.
-_BMC_VIDEO_NAMES = re.compile("matrox|aspeed|embedded video", re.IGNORECASE)
 
 
 def read_gpus(machine: Machine) -> Gpu:
+    if machine.why_devices_incomplete:
+        return Gpu()
     if related(machine.hpe, "PCIDevices") is not None:
         devices = _hpe_devices(machine)
-        verdicts = [_is_gpu(count(item, "ClassCode"), count(item, "VendorID"), item) for item in devices]
-        return _tally(machine, devices, verdicts)
+        return _tally(machine, devices, [_is_gpu(_hpe_chip(device)) for device in devices])
     if machine.is_ilo:
         return Gpu()  # iLO 5 lists no GPU under Processors.
     systems = (machine.system, *machine.boards.members)
     processors = Listing.join(machine.browser.members(related(system, "Processors")) for system in systems)
     if machine.boards.problem or processors.problem:
         return Gpu()
-    present = _all_or_none(processors)
+    present = [item for item in _all_or_none(processors) if not is_named_built_in(names_of(item))]
     types = [text(processor, "ProcessorType") for processor in present]
     if "GPU" in types:
         return _tally(machine, present, [None if kind is None else kind == "GPU" for kind in types])
@@ -91,8 +90,18 @@ def _pcie_devices(machine: Machine) -> list[Resource]:
 def _has_gpu_function(machine: Machine, device: Resource) -> bool | None:
     link = device.get("PCIeFunctions") or related(device, "PCIeFunctions")
     functions = _all_or_none(machine.browser.each(link) if isinstance(link, list) else machine.browser.members(link))
-    verdicts = [_is_gpu(_class_of(function), _hexadecimal(function, "VendorId"), device) for function in functions]
+    verdicts = [_is_gpu(_standard_chip(function, device)) for function in functions]
     return True if True in verdicts else None if None in verdicts or not verdicts else False
+
+
+def _hpe_chip(device: Resource) -> Chip:
+    pci_class, vendor, number, bus = (count(device, key) for key in ("ClassCode", "VendorID", "DeviceID", "BusNumber"))
+    return Chip(pci_class, vendor, number, names_of(device), bus)
+
+
+def _standard_chip(function: Resource, device: Resource) -> Chip:
+    vendor, number, bus = (_hexadecimal(function, key) for key in ("VendorId", "DeviceId", "BusNumber"))
+    return Chip(_class_of(function), vendor, number, names_of(function, device), bus)
 
 
 def _class_of(function: Resource) -> int | None:
@@ -107,11 +116,9 @@ def _hexadecimal(resource: Resource, key: str) -> int | None:
     return int(digits[1], 16) if digits else None
 
 
-def _is_gpu(pci_class: int | None, vendor: int | None, device: Resource) -> bool | None:
-    if pci_class not in (_DISPLAY_CLASS, _ACCELERATOR_CLASS):
-        return None if pci_class is None else False
-    if _BMC_VIDEO_NAMES.search(f"{text(device, 'Name')} {text(device, 'Manufacturer')}"):
-        return False
-    if vendor is None:
-        return None
-    return vendor not in _BMC_VIDEO_VENDORS if pci_class == _DISPLAY_CLASS else vendor in _GPU_VENDORS
+def _is_gpu(chip: Chip) -> bool | None:
+    if chip.pci_class == _DISPLAY_CLASS:
+        return is_discrete(chip)
+    if chip.pci_class == _ACCELERATOR_CLASS:  # As some GPUs call themselves.
+        return None if chip.vendor is None else chip.vendor in (NVIDIA, AMD) or chip.is_intel_card
+    return None if chip.pci_class is None else False

@@ -75,6 +75,8 @@ def _read_health(machine: Machine, embedded: _EmbeddedHealth | None, chosen: tup
         components = {name: ilo4.parse_component(embedded.data, name) for name in COMPONENTS}
     else:
         components = read_components(machine)
+    for name, gap in (("network", machine.why_devices_incomplete), ("storage", machine.why_storage_incomplete)):
+        components[name] = replace(components[name], problem=gap or components[name].problem)
     verdict = judge_health(components, chosen)
     statuses = {name: component.status for name, component in components.items()}
     return Health(verdict.status, verdict.findings, health_of(machine.system), statuses)

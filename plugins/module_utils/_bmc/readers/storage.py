@@ -56,6 +56,8 @@ class Survey:
 
 
 def read_storage(machine: Machine) -> Storage:
+    if machine.why_storage_incomplete:
+        return Storage()
     survey = survey_storage(machine)
     if not survey.controllers:
         return Storage()  # The BMC is blind to some disks, so seeing no controller is not seeing no disks.

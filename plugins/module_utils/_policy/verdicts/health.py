@@ -18,16 +18,23 @@ class Part:
 
 @dataclass(frozen=True)
 class Component:
-    """With neither `health` nor `problem`, a component is absent or not monitored, and doesn't count."""
+    """With no `health`, `problem` or parts, a component is absent or not monitored, and doesn't count."""
 
     health: str | None = None
     faulty_parts: tuple[Part, ...] = ()
     problem: str | None = None  # Why some or all of it could not be read.
+    has_parts: bool = False  # Whether any part is present, with a health or without.
 
     @property
     def status(self) -> str | None:
         """A fault stands on its own, but OK needs all the evidence."""
         return self.health if self.health in FAULTS or self.problem is None else None
+
+    @property
+    def why_unknown(self) -> str | None:
+        if self.status is not None:
+            return None
+        return self.problem or ("none of its parts reports a health" if self.has_parts else None)
 
 
 @dataclass(frozen=True)
@@ -56,9 +63,9 @@ def judge_health(components: Mapping[str, Component], chosen: Sequence[str] = CO
     judged = {name: components.get(name, Component(problem="it was not read")) for name in chosen}
     faults = [finding for name, component in judged.items() for finding in _faults(name, component)]
     gaps = [
-        HealthFinding(name, "Unknown", None, f"{name} Unknown: {component.problem}")
+        HealthFinding(name, "Unknown", None, f"{name} Unknown: {component.why_unknown}")
         for name, component in judged.items()
-        if component.problem is not None and component.status is None
+        if component.why_unknown
     ]
     if faults or gaps:
         return HealthVerdict("Degraded" if faults else "Unknown", (*faults, *gaps))
