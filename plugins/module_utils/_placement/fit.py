@@ -9,6 +9,7 @@ from typing import Any
 
 from .._model.node import NO_EXECUTE, Json, Node
 from .._model.pod import Constraints, Pod
+from .._policy.ownership import Ownership, read_records
 from .obstacles import Obstacle, obstacles
 
 
@@ -75,12 +76,18 @@ class Placement:
 def placements(subjects: Iterable[Subject], nodes: Collection[Node]) -> tuple[Placement, ...]:
     """`nodes` may be planned ones as well as the cluster's."""
     ordered = sorted(nodes, key=lambda node: node.name)
+    # No run touches a Node whose record is damaged, so there a change by hand does last.
+    records, _damaged = read_records({node.name: node for node in ordered})
 
     @cache  # Replicas ask the same question.
     def survey(constraints: Constraints, pinned_to: str | None) -> tuple[tuple[str, ...], tuple[Exclusion, ...]]:
         groups: dict[tuple[Obstacle, ...], list[str]] = {}
         for node in ordered:
-            found = _pinned_obstacles(node, constraints, pinned_to) if pinned_to else obstacles(node, constraints)
+            ownership = records.get(node.name)
+            if pinned_to:
+                found = _pinned_obstacles(node, constraints, pinned_to, ownership)
+            else:
+                found = obstacles(node, constraints, ownership)
             groups.setdefault(tuple(found), []).append(node.name)
         fits = tuple(groups.pop((), ()))
         excluded = (Exclusion(tuple(names), found) for found, names in groups.items())
@@ -89,13 +96,15 @@ def placements(subjects: Iterable[Subject], nodes: Collection[Node]) -> tuple[Pl
     return tuple(Placement(subject, *survey(subject.constraints, subject.pinned_to)) for subject in subjects)
 
 
-def _pinned_obstacles(node: Node, constraints: Constraints, pinned_to: str) -> Iterator[Obstacle]:
+def _pinned_obstacles(
+    node: Node, constraints: Constraints, pinned_to: str, ownership: Ownership | None
+) -> Iterator[Obstacle]:
     """A nodeName bypasses the scheduler. The kubelet still checks labels and NoExecute taints."""
     if node.name != pinned_to:
         yield Obstacle("node_name", f"nodeName pins it to {pinned_to}", "correct or remove the nodeName")
     else:
         evicting = tuple(taint for taint in node.taints if taint.effect == NO_EXECUTE)
-        yield from obstacles(replace(node, taints=evicting, cordoned=False), constraints)
+        yield from obstacles(replace(node, taints=evicting, cordoned=False), constraints, ownership)
 
 
 def _hold_up(pod: Json) -> str | None:

@@ -7,10 +7,21 @@ from dataclasses import dataclass
 
 from .._model.node import CONTROL_PLANE, CORDON, MASTER, NO_SCHEDULE, Node, Taint
 from .._model.pod import Constraints
-from .._model.selector import Affinity
+from .._model.selector import Affinity, Requirement, Term
+from .._policy.marks import CUSTOM, HARDWARE, HEALTH, POOL, RULES, SECURITY, Mark
+from .._policy.ownership import Ownership
 
 _CORDON_TAINT = Taint(CORDON, "", NO_SCHEDULE)
 _CONDITIONS = ("not-ready", "unreachable", "network-unavailable", "disk-pressure", "memory-pressure", "pid-pressure")
+_UNMANAGED = Ownership(owner="", host="")
+_REMEDIES = {
+    HEALTH: "repair the hardware or BMC fault that the report playbook shows",
+    SECURITY: "correct the BIOS setting or BMC fault that the report playbook shows",
+    HARDWARE: "add a server with that hardware to the inventory",
+    CUSTOM: "change the host's node_{kind}s in the inventory",
+    POOL: "change the pool or its members in the inventory",
+    RULES: "repair any fault that its rule matches (see the report playbook) or change the rule in the inventory",
+}
 
 
 @dataclass(frozen=True)
@@ -33,25 +44,26 @@ def evicting_taint(constraints: Constraints, before: Node, after: Node) -> Taint
     )
 
 
-def obstacles(node: Node, constraints: Constraints) -> Iterator[Obstacle]:
+def obstacles(node: Node, constraints: Constraints, ownership: Ownership | None = None) -> Iterator[Obstacle]:
+    """The Node's `ownership` changes only the fixes, so that none is an edit that the next run undoes."""
+    ownership = ownership or _UNMANAGED
     for requirement in constraints.selector:
         if not requirement.matches(node.labels):
+            fix = _owned_fix(Mark(requirement.key), ownership) or f"give a Node the label {requirement}"
             yield Obstacle(
-                "selector",
-                f"the nodeSelector needs the label {requirement}",
-                f"give a Node the label {requirement}, or correct the nodeSelector",
+                "selector", f"the nodeSelector needs the label {requirement}", f"{fix}, or correct the nodeSelector"
             )
     if constraints.affinity and not constraints.affinity.matches(node):
-        yield _affinity_obstacle(node, constraints.affinity)
+        yield _affinity_obstacle(node, constraints.affinity, ownership)
     # A cordon is a field, which a controller mirrors as a taint.
     if (node.cordoned or _CORDON_TAINT in node.taints) and not constraints.tolerates(_CORDON_TAINT):
-        yield Obstacle("cordon", "cordoned", "run `kubectl uncordon` once the work on the Node is done")
+        yield Obstacle("cordon", "cordoned", _cordon_fix(ownership))
     for taint in sorted(node.taints, key=str):
         if taint.blocks and taint != _CORDON_TAINT and not constraints.tolerates(taint):
-            yield Obstacle("taint", f"the taint {taint} is not tolerated", _taint_fix(taint))
+            yield Obstacle("taint", f"the taint {taint} is not tolerated", _taint_fix(taint, ownership))
 
 
-def _affinity_obstacle(node: Node, affinity: Affinity) -> Obstacle:
+def _affinity_obstacle(node: Node, affinity: Affinity, ownership: Ownership) -> Obstacle:
     unmet = tuple(dict.fromkeys(term.unmet(node) for term in affinity.terms if not term.is_empty))
     if not unmet:
         return Obstacle(
@@ -63,11 +75,34 @@ def _affinity_obstacle(node: Node, affinity: Affinity) -> Obstacle:
     fix = "correct the node affinity"
     if by_label:
         nearest = min(by_label, key=lambda term: len(term.labels))
-        fix = f"label a Node so that it meets {nearest}, or {fix}"
+        fix = f"{_labels_fix(nearest.labels, ownership)}, or {fix}"
     return Obstacle("affinity", f"the node affinity needs {Affinity(unmet)}", fix)
 
 
-def _taint_fix(taint: Taint) -> str:
+def _labels_fix(unmet: tuple[Requirement, ...], ownership: Ownership) -> str:
+    free = tuple(each for each in unmet if Mark(each.key) not in ownership.marks)
+    steps = [f"label a Node so that it meets {Term(free)}" if free else None]
+    steps += [_owned_fix(Mark(each.key), ownership) for each in unmet]
+    return "; also, ".join(dict.fromkeys(filter(None, steps)))
+
+
+def _owned_fix(mark: Mark, ownership: Ownership) -> str | None:
+    source = ownership.marks.get(mark)
+    if source is None:
+        return None
+    return (
+        f"metalpool.k8s owns the {mark.kind} {mark} (source: {source}) and would undo a change by hand: "
+        f"{_REMEDIES[source].format(kind=mark.kind)}, then run the nodes playbook"
+    )
+
+
+def _cordon_fix(ownership: Ownership) -> str:
+    if ownership.cordoned:
+        return "metalpool.k8s owns this cordon, for a drain: let the nodes playbook finish, or run it again"
+    return "run `kubectl uncordon` once the work on the Node is done"
+
+
+def _taint_fix(taint: Taint, ownership: Ownership) -> str:
     if taint.key == "node.cloudprovider.kubernetes.io/uninitialized":
         return "check the cloud controller manager, which lifts this taint when it has set the Node up"
     if taint.key in (f"node.kubernetes.io/{condition}" for condition in _CONDITIONS):
@@ -76,4 +111,6 @@ def _taint_fix(taint: Taint) -> str:
     tolerate = f"add the toleration {{key: {taint.key}, {match}, effect: {taint.effect}}}"
     if taint.key in (CONTROL_PLANE, MASTER) and taint.effect == NO_SCHEDULE:
         return f"join a worker, run the control_plane playbook with control_plane_workloads=allow, or {tolerate}"
+    if owned := _owned_fix(Mark(taint.key, taint.effect), ownership):
+        return f"{owned}, or, if the pod belongs on such a Node, {tolerate}"
     return f"{tolerate}, or remove the taint"

@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from plugins.module_utils._placement.explanation import explanation
 from plugins.module_utils._placement.fit import Subject, placements
+from plugins.module_utils._policy.marks import SOURCES, Mark
+from plugins.module_utils._policy.ownership import ANNOTATION, Ownership, with_ownership
 from tests.unit.placement.objects import affinity, node
 
 
@@ -80,3 +84,67 @@ def test_a_long_list_of_groups_is_cut_short():
 
 def test_a_cluster_without_nodes_is_said_to_have_none():
     assert explanation(placements([pending()], [])) == ["default/web: Pending, but the cluster has no Nodes"]
+
+
+def owning(plain, marks, **fields):
+    return with_ownership(plain, Ownership("default", plain.name, marks, **fields))
+
+
+def fixes(subject, *nodes):
+    [placement] = placements([subject], nodes)
+    return {group.nodes: [each.fix for each in group.obstacles] for group in placement.excluded}
+
+
+def test_a_label_of_ours_is_not_to_be_set_by_hand():
+    nodes = [owning(node(name, {"health": "Degraded"}), {Mark("health"): "health"}) for name in "ab"]
+
+    assert fixes(pending(nodeSelector={"health": "OK"}), *nodes, node("c", {"health": "Degraded"})) == {
+        ("a", "b"): [
+            "metalpool.k8s owns the label health (source: health) and would undo a change by hand: repair the hardware "
+            "or BMC fault that the report playbook shows, then run the nodes playbook, or correct the nodeSelector"
+        ],
+        ("c",): ["give a Node the label health=OK, or correct the nodeSelector"],
+    }
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_every_source_is_named_with_where_to_turn(source):
+    [[fix]] = fixes(pending(nodeSelector={"k": "x"}), owning(node("a", {"k": "y"}), {Mark("k"): source})).values()
+
+    assert f"owns the label k (source: {source})" in fix
+    assert "inventory" in fix or "report playbook" in fix
+
+
+@pytest.mark.parametrize("pinned_to", [None, "a"])
+@pytest.mark.parametrize(("source", "remedy"), [("rules", "fault"), ("custom", "node_taints"), ("pool", "inventory")])
+def test_a_taint_of_ours_is_not_to_be_removed_by_hand(source, remedy, pinned_to):
+    fenced = owning(node("a", {}, ["bad=yes:NoExecute", "other:NoExecute"]), {Mark("bad", "NoExecute"): source})
+
+    [[ours, other]] = fixes(replace(pending(), pinned_to=pinned_to), fenced).values()
+
+    assert ours.startswith(f"metalpool.k8s owns the taint bad:NoExecute (source: {source})")
+    assert remedy in ours
+    assert "remove the taint" not in ours
+    assert other.endswith("or remove the taint")
+
+
+def test_an_affinity_tells_our_labels_from_the_others():
+    terms = affinity([("health", "In", "OK"), ("health", "NotIn", "Degraded"), ("rack", "Exists")])
+    degraded = owning(node("a", {"health": "Degraded"}), {Mark("health"): "health"})
+
+    [[fix]] = fixes(pending(affinity=terms), degraded).values()
+
+    assert fix.startswith("label a Node so that it meets rack; also, metalpool.k8s owns the label health")
+    assert fix.count("owns") == 1
+
+
+def test_the_cordon_of_a_drain_is_left_to_the_playbook():
+    assert fixes(pending(), owning(node("a", cordoned=True), {}, cordoned=True)) == {
+        ("a",): ["metalpool.k8s owns this cordon, for a drain: let the nodes playbook finish, or run it again"]
+    }
+
+
+def test_a_damaged_record_owns_nothing():
+    [[fix]] = fixes(pending(), node("a", {}, ["bad:NoSchedule"], annotations={ANNOTATION: "{"})).values()
+
+    assert fix.endswith("or remove the taint")
