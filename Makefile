@@ -49,7 +49,7 @@ lint: tools $(AWX) ## Check the Python, the YAML and the plugins' docs
 	ruff check .
 	ruff format --check .
 	mypy
-	ANSIBLE_INVENTORY=inventories/bare-metal/hosts.yml ansible-lint </dev/null
+	ansible-lint </dev/null
 	antsibull-docs lint-collection-docs --plugin-docs --skip-rstcheck --validate-collection-refs self .
 
 sanity: tools ## Run the ansible-test sanity tests that need no download

@@ -17,15 +17,18 @@ from ..plugin_utils._fleet import FleetAction
 from ..plugin_utils._inventory import Inventory
 
 _DIGEST = "nodes_apply_digest"
+_OTHER_PARTS = frozenset({"control_plane", "node_sitter", "stackable", "flink"})
 
 
 class ActionModule(FleetAction):
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
-        sources = sources_for_tags(task_vars["ansible_run_tags"], task_vars["ansible_skip_tags"], self._task.tags)
+        tags = task_vars["ansible_run_tags"]
+        sources = sources_for_tags(tags, task_vars["ansible_skip_tags"], inventory.own_tags)
         if not sources:
             skipped = f"Nodes were left alone, since the tags select none of: {', '.join(SOURCES)}"
+            warnings = [skipped] if _OTHER_PARTS.isdisjoint(tags) else []  # A misspelt tag must not pass unseen.
             nothing = {"nodes": {}, "planned": {}, "unreadable": {}, "failures": [], "digest": ""}
-            return {"changed": False, "table": [skipped], **nothing}
+            return {"changed": False, "table": [skipped], "warnings": warnings, **nothing}
         check_mode = self._task.check_mode
         given = inventory.variables(task_vars["inventory_hostname"], [_DIGEST])
         digest = Variables(given, problems).read(_DIGEST, values.text, None)

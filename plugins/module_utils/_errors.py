@@ -44,9 +44,16 @@ class Problems:
 
     def __init__(self) -> None:
         self.found: list[Problem] = []
+        self._unusable: set[tuple[str | None, str]] = set()
 
     def add(self, host: str | None, variable: str, message: str) -> None:
-        self.found.append(Problem(host, variable, message))
+        if (host, variable) not in self._unusable:
+            self.found.append(Problem(host, variable, message))
+
+    def add_unusable(self, host: str | None, variable: str, message: str) -> None:
+        """For a variable that has no value to check, so that it is not reported as missing too."""
+        self.add(host, variable, message)
+        self._unusable.add((host, variable))
 
     @contextmanager
     def at(self, host: str | None, variable: str) -> Iterator[None]:

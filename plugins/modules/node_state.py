@@ -68,7 +68,10 @@ options:
     type: dict
     default: {}
   sources:
-    description: The sources to apply. What the others own is left alone.
+    description:
+      - The sources to apply. What the others own is left alone.
+      - So is a source whose input is left out, unless all O(nodes) are absent. That is V(pool) without O(pools),
+        V(rules) without O(rules), and the BMC's three without O(hardware). An empty list removes all pools or rules.
     type: list
     elements: str
     choices: [health, security, hardware, custom, pool, rules]
@@ -164,7 +167,6 @@ EXAMPLES = r"""
   metalpool.k8s.node_state:
     nodes:
       - {name: worker1, labels: {rack: r14}}
-    sources: [custom]
 """
 
 RETURN = r"""

@@ -25,7 +25,6 @@ from ..module_utils._run.hardware import (
     check_distinct,
     pinned,
     read_server,
-    sections_needed,
     with_hardware,
 )
 from ..module_utils._run.pin_file import PIN_VARIABLE, recorded_pins
@@ -75,7 +74,7 @@ def _hosts_and_servers(
 ) -> tuple[list[Host], list[Server]]:
     """A BMC's credentials are looked at only if it is going to be read."""
     hosts, servers = [], []
-    reading = bool(sections_needed(policy))
+    reading = bool(policy.needed_facts)
     known = frozenset(inventory.all_hosts)
     jump_hosts = {str(found.get(VIA_VARIABLE)) for found in given.values()}
     for name, found in given.items():

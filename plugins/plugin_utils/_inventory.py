@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from ansible.playbook.task import Task
     from ansible.template import Templar
 
+_HOST_LISTS = ("ansible_play_hosts_all", "ansible_play_hosts", "ansible_play_batch")
+
 
 class Inventory:
     """Asks Ansible's variable manager, so precedence is Ansible's own.
@@ -24,7 +27,8 @@ class Inventory:
 
     def __init__(self, task: Task, templar: Templar, task_vars: Mapping[str, Any], problems: Problems) -> None:
         self.all_hosts = [str(name) for name in task_vars["groups"]["all"]]
-        self._play_hosts = [str(name) for name in task_vars["ansible_play_hosts_all"]]
+        self._play_hosts = [str(name) for name in task_vars["ansible_play_batch"]]
+        self._task_vars = task_vars
         self.sources = [str(source) for source in task_vars.get("ansible_inventory_sources") or ()]
         # An AWX slice gets only its share of the hosts. Its one sign is a workflow named after its own template.
         workflow = task_vars.get("awx_workflow_job_name")
@@ -36,35 +40,34 @@ class Inventory:
         # Keyed by identity, since the hosts of a group share one object. Holding the original keeps its id taken.
         self._constants: dict[int, tuple[object, object]] = {}
 
-    @property
+    @cached_property
     def play_hosts(self) -> list[str]:
+        """The hosts that this task stands in for: those of the current batch that each `when` above it lets through."""
         if not self.all_hosts:
             raise MetalpoolError("The inventory has no hosts. Check the path after -i, and that it parses.")
-        return self._play_hosts
+        conditions = list(dict.fromkeys(each for level in self._levels() for each in level.when))
+        return [host for host in self._play_hosts if not conditions or self._meets(host, conditions)]
+
+    @property
+    def own_tags(self) -> set[str]:
+        return {str(tag) for level in self._levels() for tag in level.tags}
 
     def variables(self, host: str, names: Collection[str]) -> dict[str, Any]:
         """Those of `names` that the host has, templated and as plain Python values."""
-        manager = self._task.get_variable_manager()
-        available = manager.get_vars(
-            play=self._task.get_play(),
-            host=manager._inventory.get_host(host),
-            task=self._task,
-            # Unless told the play's hosts, the manager lists them again for every host.
-            _hosts=[host],
-            _hosts_all=[host],
-        )
-        available["ansible_play_hosts_all"] = available["ansible_play_hosts"] = self._play_hosts
+        available = self._available(host)
         found = {}
         for name in names:
             if name in available:
                 try:
                     found[name] = self._evaluate(host, name, available)
                 except AnsibleUndefinedVariable as error:
-                    self._problems.add(host, name, f"{error.message.rstrip('.')}; define it, or load its vault")
+                    self._problems.add_unusable(
+                        host, name, f"{error.message.rstrip('.')}; define it, or load its vault"
+                    )
                 except AnsibleError:
                     # Ansible's message can quote the value, which may be a password.
                     remedy = "check its template or vault password, or mark a value that holds {{ as !unsafe"
-                    self._problems.add(host, name, f"cannot be evaluated; {remedy}")
+                    self._problems.add_unusable(host, name, f"cannot be evaluated; {remedy}")
         return found
 
     def shared(self, by_host: Mapping[str, Mapping[str, Any]], names: Sequence[str]) -> dict[str, Any]:
@@ -89,6 +92,30 @@ class Inventory:
         """For a play on localhost: the settings that it and every host of the inventory agree on."""
         hosts = dict.fromkeys([*self.all_hosts, *self._play_hosts])
         return self.shared({host: self.variables(host, names) for host in hosts}, names)
+
+    def _levels(self) -> Iterator[Any]:
+        """The task and all that holds it, since a task inherits nothing from a dynamic include."""
+        level: Any = self._task
+        while level is not None:
+            yield level
+            level = level._parent
+
+    def _meets(self, host: str, conditions: Sequence[str | bool]) -> bool:
+        templar = self._templar.copy_with_new_env(available_variables=self._available(host))
+        return all(map(templar.evaluate_conditional, conditions))
+
+    def _available(self, host: str) -> dict[str, Any]:
+        manager = self._task.get_variable_manager()
+        available: dict[str, Any] = manager.get_vars(
+            play=self._task.get_play(),
+            host=manager._inventory.get_host(host),
+            task=self._task,
+            # Unless told the play's hosts, the manager lists them again for every host.
+            _hosts=[host],
+            _hosts_all=[host],
+        )
+        available.update({name: self._task_vars[name] for name in _HOST_LISTS})
+        return available
 
     def _evaluate(self, host: str, name: str, available: dict[str, Any]) -> object:
         raw = available[name]

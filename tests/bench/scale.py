@@ -1,5 +1,6 @@
 """Ten times the fleet."""
 
+from plugins.module_utils._bmc.server import DEFAULT_TIMEOUT
 from tests.bench.hardware import add_servers
 from tests.bench.labels import add_vms, relabel
 from tests.bench.measuring import OPEN_FILES, Row, empty_fleet, expect_label, ours, target
@@ -11,6 +12,20 @@ def servers(count):
         cost = ours(fleet, f"nodes, {count} servers", weigh=True)
         expect_label(fleet, "health", "OK", count)
         return cost
+
+
+def with_a_tenth_hung(count):
+    with empty_fleet() as fleet:
+        add_servers(fleet, count)
+        ours(fleet, "set-up")
+        usual = ours(fleet, f"nodes, {count} servers, nothing to change")
+        for bmc in list(fleet.bmcs.values())[::10]:
+            bmc.inject("hang")
+        cost = ours(fleet, "the same, a tenth hung", "-e", "nodes_on_unreadable=warn")
+        expect_label(fleet, "health", "OK", count)
+    extra = cost.seconds - usual.seconds
+    goal = target(f"one deadline, {DEFAULT_TIMEOUT:g} s", extra <= DEFAULT_TIMEOUT)
+    return Row(f"{count} servers, a tenth of them hung", str(cost), f"none hung {usual}", f"{extra:.0f} s more", goal)
 
 
 def nodes(count):
@@ -30,3 +45,4 @@ def measure():
             f"{ratio:.1f}x the time",
             target("11x and 1 GiB", ratio <= 11 and large.mib < 1024),
         )
+    yield with_a_tenth_hung(2000)

@@ -6,6 +6,7 @@ import sys
 import textwrap
 from pathlib import Path
 
+from plugins.module_utils._text import table
 from tests.lab.__main__ import running_lab, stop_on_signals
 
 FENCE = "hardware.metalpool/storage=critical:NoSchedule"
@@ -79,6 +80,25 @@ def follow_a_fault(fleet):
     expect(fleet.cluster.labels("data1")["health"] == "OK", "data1 to be OK")
 
 
+def install_on_pools(fleet):
+    heading(
+        "6. Everything in one run, with Stackable on its pools",
+        "Real Helm installs small stand-ins for the charts. The controllers go on the pool services, and the CSI "
+        "drivers on every Node of data and gpu, the fenced one too.",
+    )
+    play(fleet, "site")
+    heading("The pods by pool")
+    rows = sorted(
+        (fleet.cluster.labels(node := pod["spec"]["nodeName"]).get("nodepool", "-"), node, pod["metadata"]["name"])
+        for pod in fleet.cluster.api.list("pods")
+    )
+    print(*table(("POOL", "NODE", "POD"), rows), sep="\n")
+    expect(
+        {node for _, node, pod in rows if "csi-node-driver" in pod} == {"data1", "data2", "gpu1"}, "CSI drivers there"
+    )
+    expect({pool for pool, _, pod in rows if pod.startswith("nifi")} == {"services"}, "NiFi's operator on services")
+
+
 def main():
     stop_on_signals()
     heading(
@@ -87,7 +107,7 @@ def main():
         "Simulated: the BMCs and the kubelets, so no container runs.",
     )
     with running_lab(Path(__file__).with_name("demo.yml")) as fleet:
-        for chapter in (label_the_fleet, schedule_on_health, change_nothing, follow_a_fault):
+        for chapter in (label_the_fleet, schedule_on_health, change_nothing, follow_a_fault, install_on_pools):
             chapter(fleet)
     print("\nThe lab has stopped. `make lab` starts it for you to try things in.")
 

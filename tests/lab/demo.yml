@@ -1,5 +1,7 @@
 ---
 # The fleet of `make demo` and `make lab`. machines.py says what a machine can have.
+charts: {from: folder, stackable: [26.3.0]}
+
 vars:
   metalpool_pools:
     - name: gpu
@@ -12,8 +14,18 @@ vars:
     - name: fence-bad-storage
       match: {hardware.health.components.storage: Critical}
       taints: ["hardware.metalpool/storage=critical:NoSchedule"]
+  control_plane_workloads: auto
+  stackable_release: 26.3.0
+  stackable_chart_source: "{{ lab_charts }}"
+  stackable_operators: [nifi]
+  stackable_operators_pool: services
+  stackable_workload_pools: [data, gpu]
 
 machines:
+  control1:
+    node:
+      labels: {node-role.kubernetes.io/control-plane: ""}
+      taints: ["node-role.kubernetes.io/control-plane:NoSchedule"]
   gpu1:
     server: {generation: 6, gpus: 2, memory_gib: 512}
   data1:

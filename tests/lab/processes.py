@@ -1,11 +1,12 @@
 """Child processes that never outlive the lab."""
 
 import ctypes
+import secrets
 import signal
 import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl
@@ -40,11 +41,13 @@ def daemon(command, log_path):
 
 
 def free_ports(count):
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [each.getsockname()[1] for each in sockets]
-    for each in sockets:
-        each.close()
-    return ports
+    """From below the kernel's own range, or else any outgoing connection could take one before its program starts."""
+    ports = set()
+    while len(ports) < count:
+        port = 10000 + secrets.randbelow(20000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            ports.add(port)
+    return list(ports)
 
 
 def wait_for(condition, what, timeout=120, pause=0.1):

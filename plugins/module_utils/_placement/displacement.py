@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from .._model.node import Node
@@ -34,7 +34,19 @@ def displaced(workloads: Workloads, before: Node, after: Node) -> tuple[Displace
 
 def stranded(workloads: Workloads, pods: Iterable[Pod], nodes: Collection[Node]) -> tuple[Displaced, ...]:
     """Those of `pods` that would not start again on another of `nodes`, if all of `pods` were evicted."""
+    return _relocate(workloads, pods, nodes)[1]
 
+
+def after_eviction(workloads: Workloads, pods: Collection[Pod], nodes: Collection[Node]) -> Workloads:
+    """The workloads with each of `pods` on the Node where its replacement is likely to land."""
+    landings, gone = _relocate(workloads, pods, nodes)[0], set(pods)
+    moved = (replace(pod, node=node) for pod, node in landings.items())
+    return replace(workloads, pods=(*(pod for pod in workloads.pods if pod not in gone), *moved))
+
+
+def _relocate(
+    workloads: Workloads, pods: Iterable[Pod], nodes: Collection[Node]
+) -> tuple[dict[Pod, str], tuple[Displaced, ...]]:
     @cache  # Replicas ask the same question.
     def survey(constraints: Constraints, volumes: tuple[Volume, ...], needed: tuple[str, ...]) -> list[str | None]:
         return [_objection(workloads, node, constraints, volumes, needed) for node in nodes]
@@ -51,7 +63,7 @@ def stranded(workloads: Workloads, pods: Iterable[Pod], nodes: Collection[Node])
         refusals = room.place(pod, [node for node, objection in options[pod] if objection is None])
         if refusals is not None:
             reasons[pod] = _summary([*refusals, *(objection for node, objection in options[pod] if objection)])
-    return tuple(Displaced(pod, reasons[pod]) for pod in leaving if pod in reasons)
+    return room.booked, tuple(Displaced(pod, reasons[pod]) for pod in leaving if pod in reasons)
 
 
 def _harm(workloads: Workloads, pod: Pod, before: Node, after: Node) -> str | None:

@@ -33,6 +33,7 @@ class Room:
         self._workloads = workloads
         self._vacancies: dict[str, _Vacancy] = {}
         self._residents = [(pod, node) for node in nodes for pod in workloads.pods_on(node.name)]
+        self.booked: dict[Pod, str] = {}
         self._averse = [(pod, node) for pod, node in self._residents if pod.aversions]
 
     def place(self, pod: Pod, nodes: Sequence[Node]) -> list[str] | None:
@@ -43,6 +44,7 @@ class Room:
         if chosen is None:
             return list(filter(None, refusals.values()))
         self._vacancy(chosen).take(pod)
+        self.booked[pod] = chosen.name
         self._residents.append((pod, chosen))
         if pod.aversions:
             self._averse.append((pod, chosen))

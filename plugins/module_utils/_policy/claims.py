@@ -135,7 +135,7 @@ def _pool(host: Host, node: Node, record: Ownership, policy: Policy, subject: Su
 
 def _rules(node: Node, record: Ownership, policy: Policy, subject: Subject, now: int) -> Declaration:
     claims: list[Claim] = []
-    farewells = {}
+    farewells, notes = {}, []
     for rule in policy.rules:
         verdict = rule.match.judge(subject)
         origin = f"rule {rule.name}"
@@ -144,6 +144,8 @@ def _rules(node: Node, record: Ownership, policy: Policy, subject: Subject, now:
             claims += [Claim(mark, RULES, value, reason, origin) for mark, value in rule.marks.items()]
         elif not verdict.firm:
             claims += _keep(RULES, rule.marks)
+            if subject.hardware and (kept := [str(mark) for mark in rule.marks if record.marks.get(mark) == RULES]):
+                notes.append(f"{some(kept)} stays, since {origin} cannot be judged: {rule.match.evidence(subject)}")
         else:
             for mark in rule.marks.keys() & record.marks.keys():
                 farewells[mark] = f"{origin} no longer matches: {rule.match.evidence(subject)}"
@@ -153,5 +155,5 @@ def _rules(node: Node, record: Ownership, policy: Policy, subject: Subject, now:
     fences = [mark for mark in sorted(recovering) if mark.blocks and value_on(node, mark) is not None]
     clocks = {mark: record.clean_since.get(mark, now) for mark in fences if record.marks[mark] == RULES}
     waiting = {mark: since for mark, since in clocks.items() if now - since < policy.recover_after}
-    notes = [f"{mark} stays until {timestamp(since + policy.recover_after)}" for mark, since in waiting.items()]
+    notes += [f"{mark} stays until {timestamp(since + policy.recover_after)}" for mark, since in waiting.items()]
     return Declaration((*claims, *_keep(RULES, waiting)), farewells, clean_since=clocks, notes=tuple(notes))

@@ -124,6 +124,8 @@ def _forbid(plane: Sequence[Node], workers: Sequence[Node], version: Version, fo
             f"Tainting the control plane would leave ordinary pods nowhere to run: {_shortage(workers)}. "
             "Add a usable worker, use control_plane_workloads=auto, or insist with control_plane_force=true."
         )
+    if any(map(_is_usable, workers)):  # So that a later auto knows an outage from a cluster's first day.
+        wanted = [new if new == old else _remembering(new) for old, new in zip(plane, wanted, strict=True)]
     return wanted, "control_plane_workloads is forbid", []
 
 

@@ -10,7 +10,7 @@ from .._errors import Problem
 from .._model.node import Node
 from .claims import Claim, Declaration, declare
 from .hosts import Host
-from .marks import CUSTOM, HARDWARE, OK, POOL, STATUSES, Mark, value_on, with_marks
+from .marks import CUSTOM, HARDWARE, OK, POOL, RULES, STATUSES, Mark, value_on, with_marks
 from .ownership import Ownership
 from .policy import Policy
 
@@ -64,7 +64,7 @@ _EMPTY = '""'
 
 @dataclass(frozen=True)
 class Draft:
-    """`record` is blank for a Node that we have never written."""
+    """`record` is blank for a Node that we have never written. `conflicts` stop the run, and `clashes` fail it."""
 
     host: Host
     node: Node
@@ -72,6 +72,7 @@ class Draft:
     declaration: Declaration
     edits: tuple[Edit, ...]
     conflicts: tuple[Problem, ...]
+    clashes: tuple[Problem, ...]
 
     @property
     def name(self) -> str:
@@ -103,13 +104,28 @@ def draft_node(host: Host, node: Node, record: Ownership, policy: Policy, now: i
     for claim in declaration.claims:
         claims[claim.mark].append(claim)
 
-    edits, conflicts = [], []
+    edits, conflicts, clashes = [], [], []
     for mark in dict.fromkeys([*claims, *sorted(record.marks)]):
-        if conflict := _conflict(host, claims[mark], policy):
+        conflict = _conflict(host, claims[mark], policy)
+        # Two rules may first meet on the day of a double fault. That must not stop the fleet, so the first one wins.
+        if conflict and {claim.source for claim in claims[mark] if claim.value is not None} == {RULES}:
+            clashes.append(conflict)
+        elif conflict:
             conflicts.append(conflict)
-        elif edit := _edit(mark, claims[mark], node, record, declaration, policy):
+        if edit := _edit(mark, claims[mark], node, record, declaration, policy):
             edits.append(_classified(edit, policy))
-    return Draft(host, node, record, declaration, tuple(edits), tuple(conflicts))
+    return Draft(host, node, record, declaration, _tied_to_status(edits), tuple(conflicts), tuple(clashes))
+
+
+def _tied_to_status(edits: Sequence[Edit]) -> tuple[Edit, ...]:
+    """A rule's label may stand for a status. If that is held, the label must not leave every Node instead."""
+    if not any(edit.change == STATUS for edit in edits):
+        return tuple(edits)
+
+    def is_tied(edit: Edit) -> bool:
+        return edit.source_before == RULES and edit.before is not None and edit.alters and not edit.mark.effect
+
+    return tuple(replace(edit, change=STATUS) if is_tied(edit) else edit for edit in edits)
 
 
 def _conflict(host: Host, claims: Sequence[Claim], policy: Policy) -> Problem | None:

@@ -13,12 +13,15 @@ from .._errors import InvalidValueError, MetalpoolError
 from .._model.node import Json
 from . import values
 from .fields import ANYTHING, QUOTING, Path, field_at, is_plain_path, lookup, paths_in
-from .marks import STATUSES, UNKNOWN
+from .marks import HEALTH, STATUSES, UNKNOWN
 from .operators import Test, parse_tests
 from .variables import Variables
 
 if TYPE_CHECKING:
     from jmespath.parser import ParsedResult
+
+# Most servers have no battery, only iLO reports on the BIOS, and not every BMC monitors the network.
+_OFTEN_ABSENT = ("battery", "bios", "network")
 
 
 @dataclass(frozen=True)
@@ -52,9 +55,9 @@ class Condition:
         return any(path[: len(prefix)] == prefix for path in self.paths)
 
     def judge(self, subject: Subject) -> Verdict:
-        if self.reads("hardware") and subject.hardware is None:
-            if subject.has_bmc:
-                return Verdict(None, firm=False)
+        if self.reads("hardware") and subject.hardware is None and subject.has_bmc:
+            return Verdict(None, firm=False)
+        if any(_is_absent(subject, path) for path in self.paths):
             return Verdict(self.tests == (Test("exists", False),), firm=True)
         value = self.value(subject)
         passes = all(test.passes(value) for test in self.tests)
@@ -118,13 +121,29 @@ def _combine(verdicts: Iterable[Verdict], decisive: bool) -> Verdict:
     return Verdict(None if undecided else not decisive, firm=all(verdict.firm for verdict in listed))
 
 
+def _is_absent(subject: Subject, path: Path) -> bool:
+    """Known not to exist: all hardware of a host without a BMC, and a part that a readable server simply lacks."""
+    if subject.hardware is None:
+        return path[0] == "hardware"
+    if path[:3] != ("hardware", HEALTH, "components") or path[-1] not in _OFTEN_ABSENT:
+        return False
+    return lookup(subject.document, path) is None and not _has_gaps(subject.hardware.get(HEALTH))
+
+
+def _has_gaps(verdict: Json | None) -> bool:
+    """Whether a health or security verdict was reached without some of its evidence."""
+    gaps = (each for each in lookup(verdict, ("findings",)) or () if isinstance(each, Mapping))
+    unread = any(each.get("status") == UNKNOWN or each.get("value", "") is None for each in gaps)
+    return unread or lookup(verdict, ("status",)) in (None, UNKNOWN)
+
+
 def _is_missing(document: Json, path: Path) -> bool:
     """A Node's missing label is a fact; missing hardware is not."""
     if path[0] != "hardware" or len(path) == 1:
         return False
     value = lookup(document, path)
     if path[1] in STATUSES and isinstance(value, Mapping | list):
-        return bool(lookup(document, (*path[:2], "status")) in (None, UNKNOWN))
+        return _has_gaps(lookup(document, path[:2]))
     return value in (None, UNKNOWN) or (isinstance(value, Mapping) and None in value.values())
 
 

@@ -13,7 +13,7 @@ from .guards.drain import Drain, next_drain
 from .guards.holds import Hold
 from .guards.pool_size import pool_size
 from .guards.running_pods import running_pods
-from .marks import CUSTOM, POOL, RULES, STATUSES, Mark
+from .marks import CUSTOM, HARDWARE, POOL, RULES, STATUSES, Mark
 from .ownership import ANNOTATION, DISRUPTION_WINDOW, Disruption, Ownership, RecordedHold, with_ownership
 from .survey import Survey
 
@@ -64,8 +64,12 @@ class Plan:
 def make_plan(survey: Survey, workloads: Workloads, may_drain: bool = True) -> Plan:
     """`may_drain` is false once a drain has missed its deadline."""
     # The budget sees the whole plan: a mass fault stays one, however much of it the other guards would stop.
-    holds = budget(survey, workloads) + running_pods(survey, workloads)
+    over_budget, for_pods = budget(survey, workloads), running_pods(survey, workloads)
+    holds = over_budget + for_pods
     holds += pool_size(survey, workloads, holds)
+    if over_budget:  # An approval overrides every guard, so show those too that only the budget keeps quiet.
+        waiting = {(hold.node, hold.change) for hold in over_budget}
+        holds += [hold for hold in pool_size(survey, workloads, for_pods) if (hold.node, hold.change) in waiting]
     drain = None
     if survey.policy.drain and may_drain:
         drain, holds = next_drain(survey, workloads, holds)
@@ -127,11 +131,12 @@ def _with_sources(draft: Draft, edits: Sequence[Edit], selected: Collection[str]
     marks = {mark: source for mark, source in sources.items() if source}
     unselected = {status: since for status, since in old.unknown_since.items() if status not in selected}
     clean_since = declaration.clean_since if RULES in selected else old.clean_since
+    forgets_hardware = draft.host.absent and {*STATUSES, HARDWARE} <= set(selected)
     return replace(
         old,
         host=draft.host.name,
         marks=marks,
-        bmc_read=old.bmc_read or draft.host.facts is not None,
+        bmc_read=(old.bmc_read and not forgets_hardware) or draft.host.facts is not None,
         unknown_since={**unselected, **declaration.unknown_since},
         clean_since={mark: since for mark, since in clean_since.items() if mark in marks},
     )

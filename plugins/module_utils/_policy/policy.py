@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from .._errors import InvalidValueError
 from .._model.node import Node
 from . import values
-from .marks import HEALTH, SECURITY, SOURCES, Mark
+from .marks import HARDWARE, HEALTH, POOL, RULES, SECURITY, SOURCES, Mark
 from .pools import Pool, Rule, read_pools, read_rules
 from .syntax import own_mark
 from .variables import Variables
@@ -73,6 +73,16 @@ class Policy:
     def pool_of(self, node: Node) -> str | None:
         external = (pool.name for pool in self.pools if pool.external and pool.contains(node))
         return next(external, node.labels.get(self.pool_label) or None)
+
+    @cached_property
+    def needed_facts(self) -> frozenset[str]:
+        """The sections of a server's facts that the selected sources look at."""
+        sections = frozenset({HEALTH, SECURITY, HARDWARE})
+        matches = [pool.match for pool in self.pools if pool.match and POOL in self.sources]
+        matches += [rule.match for rule in self.rules if RULES in self.sources]
+        if any(condition.reads("hardware") for match in matches for condition in match.conditions):
+            return sections
+        return sections & self.sources
 
     @cached_property
     def written_marks(self) -> frozenset[Mark]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .._model.node import Node
 from .fields import lookup
 from .hosts import Host
-from .marks import DEGRADED, HEALTH, OK, POOL, Mark
+from .marks import DEGRADED, HEALTH, OK, POOL, UNKNOWN, Mark
 from .match import Match, Subject
 from .ownership import Ownership
 from .policy import Policy
@@ -39,8 +39,8 @@ def choose_pool(host: Host, node: Node, record: Ownership, policy: Policy, subje
     if current is None or current.match is None or choice.pool == current or choice.undecided:
         return choice
     # A vanished disk is a fault, not a new kind of server.
-    if _is_broken(host, node, policy) and not _moves_for_health(current.match, choice.pool, subject):
-        note = f"stays in pool {current.name} while Degraded"
+    if _may_be_broken(host, node, policy) and not _moves_for_health(current.match, choice.pool, subject):
+        note = f"stays in pool {current.name} until its health is OK"
         return PoolChoice(current, note, note=note)
     return choice
 
@@ -69,9 +69,11 @@ def _first_match(node: Node, record: Ownership, policy: Policy, subject: Subject
     return PoolChoice(reason="no pool matches, and the host has no node_pool")
 
 
-def _is_broken(host: Host, node: Node, policy: Policy) -> bool:
-    status = lookup(host.facts, (HEALTH, "status"))
-    return bool(status == DEGRADED or (status != OK and node.labels.get(policy.status_labels[HEALTH]) == DEGRADED))
+def _may_be_broken(host: Host, node: Node, policy: Policy) -> bool:
+    """A label that says Unknown too is that of a BMC which never tells, and must not pin the Node for ever."""
+    status, label = lookup(host.facts, (HEALTH, "status")), node.labels.get(policy.status_labels[HEALTH])
+    newly_unknown = status == UNKNOWN and label == OK and HEALTH in policy.needed_facts
+    return bool(status == DEGRADED or (status != OK and label == DEGRADED) or newly_unknown)
 
 
 def _moves_for_health(current: Match, wanted: Pool | None, subject: Subject) -> bool:

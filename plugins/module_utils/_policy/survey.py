@@ -11,7 +11,7 @@ from .._text import some
 from .binding import NodeIndex, bind, check_machines
 from .draft import STATUS, Draft, draft_node
 from .hosts import Host
-from .marks import CUSTOM, Mark
+from .marks import Mark
 from .ownership import ANNOTATION, Ownership, read_records
 from .policy import Policy
 
@@ -78,8 +78,13 @@ def survey_fleet(
 
     warnings += _strays(homeless, bound, records, policy, inventory)
     warnings += _puzzling_settings(hosts, nodes, policy, inventory)
-    failures = tuple(f"Node {name} was skipped: {damaged[name]}" for name in sorted(bound) if name in damaged)
-    return Survey(policy, now, nodes, records, drafts, unreadable, tuple(warnings), failures)
+    failures = [f"Node {name} was skipped: {damaged[name]}" for name in sorted(bound) if name in damaged]
+    failures += [
+        f"On {each.host}, {each.variable} {each.message}. The first was applied."
+        for draft in drafts.values()
+        for each in draft.clashes
+    ]
+    return Survey(policy, now, nodes, records, drafts, unreadable, tuple(warnings), tuple(failures))
 
 
 def _trusted(host: Host, node: Node, record: Ownership, index: NodeIndex, policy: Policy) -> Host:
@@ -89,9 +94,9 @@ def _trusted(host: Host, node: Node, record: Ownership, index: NodeIndex, policy
     if record.bmc_read and not host.has_bmc and not host.absent:
         error = (
             "its BMC was read before, and now it has no bmc_address. Put that back, "
-            "or run this host once with nodes_state=absent to forget its hardware."
+            "or forget its hardware: run this host once with -e nodes_state=absent --tags health,security,hardware."
         )
-        return replace(host, has_bmc=True, error=error if policy.sources - {CUSTOM} else None)
+        return replace(host, has_bmc=True, error=error if policy.needed_facts else None)
     return host
 
 

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from .._bmc.facts import ALL_SECTIONS
 from .._bmc.pins import Pin
 from .._bmc.server import (
     ENDPOINT_OPTIONS,
@@ -20,7 +19,6 @@ from .._bmc.server import (
 )
 from .._errors import Problems
 from .._policy.hosts import Host
-from .._policy.marks import POOL, RULES
 from .._policy.policy import Policy
 from .._policy.variables import Variables
 from .routes import VIA_VARIABLE, Routes, read_via
@@ -43,15 +41,6 @@ _VARIABLE_OF = {
 }
 BMC_VARIABLES = (*_VARIABLE_OF.values(), VIA_VARIABLE)
 ENDPOINT_VARIABLES = (*(_VARIABLE_OF[option] for option in (*ENDPOINT_OPTIONS, "fingerprint")), VIA_VARIABLE)
-
-
-def sections_needed(policy: Policy) -> frozenset[str]:
-    """The parts of the facts that the selected sources look at."""
-    matches = [pool.match for pool in policy.pools if pool.match and POOL in policy.sources]
-    matches += [rule.match for rule in policy.rules if RULES in policy.sources]
-    if any(condition.reads("hardware") for match in matches for condition in match.conditions):
-        return frozenset(ALL_SECTIONS)
-    return policy.sources & frozenset(ALL_SECTIONS)
 
 
 def read_server(
@@ -117,7 +106,7 @@ def check_distinct(servers: Sequence[Server], problems: Problems, resolve: Colle
 
 
 def with_hardware(hosts: Sequence[Host], servers: Sequence[Server], policy: Policy, routes: Routes) -> list[Host]:
-    readings = routes.hardware(servers, sections_needed(policy))
+    readings = routes.hardware(servers, policy.needed_facts)
     problems = Problems()
     check_distinct(servers, problems, resolve=_lookalikes(readings.servers))
     problems.raise_if_any()

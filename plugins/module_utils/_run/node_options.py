@@ -11,6 +11,7 @@ from .._kube.client import Client
 from .._policy.access import ACCESS_VARIABLES, Access, parse_access
 from .._policy.fields import check_facts
 from .._policy.hosts import HOST_VARIABLES, Host, read_host
+from .._policy.marks import HARDWARE, POOL, RULES, STATUSES
 from .._policy.policy import POLICY_VARIABLES, Policy, read_policy
 from .._policy.variables import Variables
 from .reconcile import Fleet
@@ -34,7 +35,7 @@ def policy_from_options(options: Mapping[str, Any]) -> Policy:
 def fleet_from_options(options: Mapping[str, Any], client: Client) -> tuple[Fleet, Access]:
     problems = Problems()
     settings = Variables(options, problems, spelling=_OPTION_OF)
-    policy, access = read_policy(settings, frozenset(options["sources"])), parse_access(settings)
+    policy, access = read_policy(settings, _sources(options)), parse_access(settings)
     if not options["nodes"]:
         settings.reject("nodes", "is empty; list the machines to manage")
     fleet = Fleet([_host(entry, options, policy, problems) for entry in options["nodes"]], policy)
@@ -42,6 +43,16 @@ def fleet_from_options(options: Mapping[str, Any], client: Client) -> tuple[Flee
         problems.found += fleet.problems(client)
     problems.raise_if_any()
     return fleet, access
+
+
+def _sources(options: Mapping[str, Any]) -> frozenset[str]:
+    """A source whose input is left out is left alone, so that a task for one label lifts no fence."""
+    removes = {entry["state"] or options["state"] for entry in options["nodes"]} == {"absent"}
+    inputs = {"pools": {POOL}, "rules": {RULES}}
+    unasked = {source for name, sources in inputs.items() if options[name] is None for source in sources}
+    if not options["hardware"] and not options["hardware_errors"]:
+        unasked |= {*STATUSES, HARDWARE}
+    return frozenset(options["sources"]) - (set() if removes else unasked)
 
 
 def _host(entry: Mapping[str, Any], options: Mapping[str, Any], policy: Policy, problems: Problems) -> Host:

@@ -183,8 +183,12 @@ def _held(stories: Sequence[_Story], policy: Policy) -> str:
         lines += [f"- {guard.capitalize()} guard: {why}.", *held]
     names = ",".join(story.after.name for story in stories if story.holds)
     lines.append(f"To let them through, run again with -e nodes_approve={names} (or some of them, or all).")
-    if not policy.drain and any(guard == RUNNING_PODS for guard, why in changes):
-        lines.append("To move running pods away first, under their PodDisruptionBudgets, set nodes_drain=true.")
+    if any(guard == RUNNING_PODS for guard, why in changes):
+        lines.append(
+            "An approved Node is still drained first. To change it under its pods, also set nodes_drain=false."
+            if policy.drain
+            else "To move running pods away first, under their PodDisruptionBudgets, set nodes_drain=true."
+        )
     return "\n".join(lines)
 
 

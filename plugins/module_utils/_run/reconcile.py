@@ -16,6 +16,7 @@ from .._kube.workloads import load_workloads
 from .._model.pod import Pod
 from .._model.workloads import Workloads
 from .._policy.access import Access
+from .._policy.guards.drain import Drain
 from .._policy.hosts import Host
 from .._policy.plan import Plan, Step, make_plan
 from .._policy.policy import Policy
@@ -25,6 +26,8 @@ from .targets import LiveCluster, Rehearsal, Target
 
 # Rounds in a row that may end in conflicts, with nothing written, before the run gives up.
 _FRUITLESS_ROUNDS = 10
+# A second round catches a pod that was scheduled just as the cordon went up.
+_EVICTION_ROUNDS = 2
 _DIGEST_VERSION = "v1"
 
 
@@ -114,7 +117,7 @@ def converge(target: Target, fleet: Fleet, plan: Plan) -> Outcome:
 
 def _converge(target: Target, fleet: Fleet, outcome: Outcome) -> None:
     may_drain = True
-    deadlines: dict[str, int] = {}
+    attempts: dict[str, list[int]] = {}
     fruitless = 0
     while True:
         plan, written = outcome.plan, len(outcome.applied)
@@ -124,8 +127,8 @@ def _converge(target: Target, fleet: Fleet, outcome: Outcome) -> None:
         if fruitless >= _FRUITLESS_ROUNDS:
             raise MetalpoolError(f"Something keeps changing Node {some(outdated)}. Find out what, then run again.")
         if plan.drain and not outdated:
-            deadline = deadlines.setdefault(plan.drain.node, target.now() + fleet.policy.drain_timeout)
-            may_drain = _drain(target, plan.drain.node, plan.drain.pods, deadline, outcome)
+            attempts.setdefault(plan.drain.node, []).append(target.now())
+            may_drain = _drain(target, plan.drain, attempts[plan.drain.node], fleet.policy.drain_timeout, outcome)
         elif not outdated and not (wrote and plan.holds):  # What went through may have made room for what is held.
             return
         outcome.plan = fleet.plan(target, may_drain)
@@ -142,17 +145,17 @@ def _write(target: Target, plan: Plan, applied: list[Step]) -> list[str]:
     return []
 
 
-def _drain(target: Target, node: str, pods: Sequence[Pod], deadline: int, outcome: Outcome) -> bool:
-    """Returns whether the run may go on draining."""
+def _drain(target: Target, drain: Drain, attempts: Sequence[int], timeout: int, outcome: Outcome) -> bool:
+    """`attempts` are the times at which this run began to evict from the Node. Returns whether draining may go on."""
+    node, pods = drain.node, drain.pods
     remedy = "No further Node is drained in this run. Let the pods leave, or raise nodes_drain_timeout."
-    if target.now() > deadline:
-        outcome.failures.append(
-            f"The drain of {node} ran out of time: pods keep arriving in spite of its cordon.\n{remedy}"
-        )
+    if len(attempts) > _EVICTION_ROUNDS:
+        arrivals = f"pods keep arriving in spite of its cordon: {some(map(str, pods))}"
+        outcome.failures.append(f"The drain of {node} was given up, since {arrivals}. Find out what puts them there.")
         return False
     left: Collection[Pod] = ()
     try:
-        target.evict(pods, deadline - target.now())
+        target.evict(pods, max(attempts[0] + timeout - target.now(), 0))
     except MetalpoolError as error:
         left = error.left if isinstance(error, EvictionError) else pods
         outcome.failures.append(f"The drain of {node} was given up. {error}\n{remedy}")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import Protocol
 
 from .._kube.client import Client
@@ -15,6 +14,7 @@ from .._kube.workloads import load_workloads
 from .._model.node import Node
 from .._model.pod import Pod
 from .._model.workloads import Workloads
+from .._placement.displacement import after_eviction
 from .._policy.plan import Step, replan_step
 from .._policy.survey import Survey
 
@@ -83,7 +83,7 @@ class LiveCluster:
 
 
 class Rehearsal:
-    """Every write lands, and every evicted pod leaves."""
+    """Every write lands, and every evicted pod moves at once."""
 
     def __init__(self, nodes: Mapping[str, Node], load: Callable[[], Workloads], now: int) -> None:
         self._nodes = dict(nodes)
@@ -109,5 +109,4 @@ class Rehearsal:
         return []
 
     def evict(self, pods: Sequence[Pod], timeout: float) -> None:
-        gone, workloads = set(pods), self.workloads()
-        self._loaded = replace(workloads, pods=tuple(pod for pod in workloads.pods if pod not in gone))
+        self._loaded = after_eviction(self.workloads(), pods, list(self._nodes.values()))

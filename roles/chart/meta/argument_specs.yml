@@ -7,6 +7,10 @@ argument_specs:
     description:
       - Renders the chart, and refuses a workload that could run outside its pools or fits no Node.
       - Then installs it, waits, and verifies where the pods are. Run it on localhost.
+      # Not among the options, since Ansible quotes the source of an option that it cannot template.
+      - Three more variables can hold secrets. C(chart_values) has the chart's values, as a mapping or as YAML text, which
+        replace those of the installed release. C(chart_password) goes with C(chart_username).
+        C(metalpool_cluster) is a mapping with the connection options of M(metalpool.k8s.node_state), for Helm too.
     author: The metalpool.k8s maintainers
     attributes:
       check_mode:
@@ -34,9 +38,6 @@ argument_specs:
       chart_namespace:
         description: The release's namespace, which is made if need be. By default, the release's name.
         type: str
-      chart_values:
-        description: The chart's values, as a mapping or as YAML text. They replace those of the installed release.
-        type: raw
       chart_placement:
         description:
           - The paths in the values that take C(nodeSelector), C(affinity) and C(tolerations); V(.) is the top level.
@@ -57,9 +58,6 @@ argument_specs:
       chart_username:
         description: The login at the registry or repository.
         type: str
-      chart_password:
-        description: The password of that login.
-        type: raw
       chart_ca_path:
         description: The CA that signed the source's certificate.
         type: str
@@ -79,9 +77,6 @@ argument_specs:
         description: The Helm program.
         type: str
         default: helm
-      metalpool_cluster:
-        description: A mapping with the connection options of M(metalpool.k8s.placement_info), for Helm too.
-        type: raw
       metalpool_cluster_id:
         description: The UID of the namespace C(kube-system). Any other cluster is refused.
         type: str

@@ -7,6 +7,8 @@ argument_specs:
     description:
       - Sets or removes the control-plane taint that suits the Kubernetes version, and can move pods off afterwards.
       - Run it on localhost. Its variables hold for the whole cluster, so set them in the group C(all).
+      # Not among the options, since Ansible quotes the source of an option that it cannot template.
+      - C(metalpool_cluster) is a mapping with the connection options of M(metalpool.k8s.node_state).
     author: The metalpool.k8s maintainers
     attributes:
       check_mode:
@@ -36,11 +38,6 @@ argument_specs:
         description: How long the pods may take to leave, in seconds or as a time such as V(10m).
         type: str
         default: "300"
-      metalpool_cluster:
-        description:
-          - A mapping with the connection options of M(metalpool.k8s.placement_info), such as C(kubeconfig).
-          - By default, the C(K8S_AUTH_*) variables and the kubeconfig name the cluster.
-        type: raw
       metalpool_cluster_id:
         description: The UID of the namespace C(kube-system). Any other cluster is refused.
         type: str

@@ -7,6 +7,11 @@ argument_specs:
     description:
       - Puts the operators' controllers on one pool, and their CSI node drivers and the products on others.
       - Checks all of them before it installs any. Run it on localhost, with its variables in the group C(all).
+      # Not among the options, since Ansible quotes the source of an option that it cannot template.
+      - Four more variables can hold secrets. C(stackable_values) has chart values by operator, and under C(all) for
+        every one. C(stackable_products) has manifests, as a list or as YAML text, and each role of a product among them
+        gets a workload pool. C(stackable_chart_password) goes with C(stackable_chart_username).
+        C(metalpool_cluster) is a mapping with the connection options of M(metalpool.k8s.node_state), for Helm too.
     author: The metalpool.k8s maintainers
     attributes:
       check_mode:
@@ -46,12 +51,6 @@ argument_specs:
       stackable_kubelet_dir:
         description: The kubelet's folder on the Nodes, if it is not C(/var/lib/kubelet).
         type: str
-      stackable_values:
-        description: Chart values by operator, and under C(all) for every one.
-        type: raw
-      stackable_products:
-        description: Manifests, as a list or as YAML text. Each role of a product among them gets a workload pool.
-        type: raw
       stackable_products_namespace:
         description: The namespace of the manifests that name none.
         type: str
@@ -64,9 +63,6 @@ argument_specs:
       stackable_chart_username:
         description: The login at the registry or repository.
         type: str
-      stackable_chart_password:
-        description: The password of that login.
-        type: raw
       stackable_chart_ca_path:
         description: The CA that signed the source's certificate.
         type: str
@@ -86,9 +82,6 @@ argument_specs:
         description: The Helm program.
         type: str
         default: helm
-      metalpool_cluster:
-        description: A mapping with the connection options of M(metalpool.k8s.placement_info), for Helm too.
-        type: raw
       metalpool_cluster_id:
         description: The UID of the namespace C(kube-system). Any other cluster is refused.
         type: str

@@ -52,6 +52,7 @@ def test_tags_and_limit_select_what_is_touched(fleet, cluster):
     assert (cluster.ownership("w2"), other.log) == (None, [])
     assert fleet.run("--skip-tags", "hardware,custom").code == 0
     assert list(cluster.ownership("w2")["owns"]) == ["health", "security"]
+    assert fleet.run("--tags", "helth").says("[WARNING]: Nodes were left alone")
 
 
 def test_every_problem_is_in_one_message_and_nothing_is_written(fleet, cluster):
@@ -73,6 +74,7 @@ def test_every_problem_is_in_one_message_and_nothing_is_written(fleet, cluster):
         "w4.example.com: bmc_password: 'vault_missing' is undefined",
         "nodes_drain: holds for the whole cluster",
     ), run
+    assert "bmc_password: is not set" not in run.output
 
 
 def test_a_name_and_an_address_of_one_bmc_are_an_error(fleet, cluster):
@@ -182,6 +184,31 @@ def test_the_role_follows_ansibles_precedence_for_each_host(fleet, cluster, tmp_
     assert cluster.ownership("w1")["owner"] == "play"
 
 
+def test_the_role_touches_only_the_hosts_that_its_play_lets_through(fleet, cluster, tmp_path):
+    for name in ("w1", "w2", "w3"):
+        fleet.add_vm(name)
+    role = {"name": "metalpool.k8s.nodes"}
+
+    def labelling(value, **keywords):
+        return {"include_role": role, "vars": {"node_labels": {"by": value}}, "tags": ["k8s"], **keywords}
+
+    def labels_after(*tasks, **play):
+        (tmp_path / "own.yml").write_text(
+            yaml.safe_dump([{"hosts": "all", "gather_facts": False, "tasks": tasks, **play}])
+        )
+        fleet.run("--tags", "k8s", playbook=tmp_path / "own.yml")
+        return [cluster.labels(name).get("by") for name in fleet.hosts]
+
+    not_w2 = "inventory_hostname_short != 'w2'"
+    assert labels_after(labelling("when", when=not_w2)) == ["when", None, "when"]
+    assert labels_after({"meta": "end_host", "when": not_w2, "tags": ["k8s"]}, labelling("end")) == [
+        "when",
+        "end",
+        "when",
+    ]
+    assert labels_after(labelling("canary"), {"fail": {}, "tags": ["k8s"]}, serial=1) == ["canary", "end", "when"]
+
+
 def test_another_cluster_is_refused(fleet, cluster):
     fleet.add_server("w1")
     actual = cluster.api.get("namespaces", "kube-system")["metadata"]["uid"]
@@ -209,6 +236,11 @@ def test_the_modules_work_together(fleet, cluster, tmp_path):
         {"metalpool.k8s.hardware_info": {"servers": servers, **login}, "register": "bmcs"},
         {"metalpool.k8s.node_state": state | {"kubeconfig": kubeconfig}, "register": "first"},
         {"metalpool.k8s.node_state": state, "register": "second"},
+        {
+            "metalpool.k8s.node_state": {"nodes": state["nodes"]},
+            "register": "partial",
+            "failed_when": "partial.changed or partial.failures != []",
+        },
         {
             "metalpool.k8s.node_state": {"nodes": [{"name": "prod-1", "labels": {"a": 1.1}}]},
             "register": "bad",

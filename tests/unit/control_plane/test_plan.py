@@ -159,3 +159,8 @@ def test_planning_again_gives_nothing_and_what_is_foreign_survives(workloads, un
     for change in planned.changes:
         assert change.before.is_control_plane
         assert foreign(change.after) == foreign(change.before)
+
+
+def test_auto_does_not_open_in_an_outage_what_forbid_has_closed():
+    closed, worker = plan("forbid", control(), node("worker1")).nodes
+    assert plan("auto", closed, replace(worker, ready=False)).changes == ()

@@ -59,14 +59,14 @@ def test_a_pod_must_fit_another_node_after_the_whole_plan(world):
     result = world.run()
     assert held(result) == {("a", "move", "running pods"), ("b", "move", "running pods")}
     assert "cannot be drained" in result["failures"][0]
-    assert len(world.pods) == 2
+    assert not world.outcome.evicted
 
 
 def test_a_pod_with_no_controller_is_never_evicted(world):
     world.add_pod("bare", "a", owner=None, **IN_P)
     assert held(world.run()) == {("a", "move", "running pods")}
     assert world.run(nodes_approve="a")["failures"] == []
-    assert [pod.name for pod in world.pods] == ["bare"]
+    assert [pod.name for pod in world.pods if pod.node == "a"] == ["bare"]
 
 
 @pytest.mark.parametrize(
@@ -109,3 +109,24 @@ def test_any_later_run_lifts_a_leftover_cordon(world, options):
     world.run(**options)
     assert (world.having("nodepool=p"), cordoned(world.nodes)) == ("a b c", [])
     assert "cordoned" not in world.nodes["a"].annotations[ANNOTATION]
+
+
+def test_a_pod_that_tolerates_the_cordon_is_not_evicted_in_circles(world):
+    world.add_pod("sticky", "a", tolerations=[{"operator": "Exists"}], **IN_P)
+    result = world.run()
+    assert held(result) == {("a", "move", "running pods")}
+    assert "tolerates the cordon" in result["failures"][0]
+    assert "a" not in {pod.node for pod in world.outcome.evicted}
+
+
+def test_a_drain_is_given_up_when_pods_keep_arriving(world):
+    target, rounds = world.target(), []
+    target.evict = lambda pods, timeout: rounds.append(pods)
+    assert "keep arriving" in world.run(target=target)["failures"][0]
+    assert (len(rounds), cordoned(world.nodes)) == (2, [])
+
+
+def test_a_check_run_counts_the_room_that_an_earlier_drain_takes(world):
+    for name in "ab":
+        world.add_pod(f"big-{name}", name, containers=[{"name": "main", "resources": {"requests": {"cpu": 5}}}], **IN_P)
+    assert held(world.run()) == {("b", "move", "running pods")}

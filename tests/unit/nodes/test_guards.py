@@ -184,3 +184,36 @@ def test_absent_is_held_only_for_running_pods():
     world.add_pod("web", "a", nodeSelector={"nodepool": "p"})
     assert held(world.run(nodes_state="absent", nodes_max_disruption=1)) == {("a", "move", "running pods")}
     assert [world.labels(name) for name in "ab"] == [{"nodepool": "p"}, {}]
+
+
+def test_the_last_open_control_plane_node_is_not_fenced():
+    world = World(metalpool_rules=[FENCE_RULE], nodes_max_disruption=9)
+    world.add("a", "b", labels={"node-role.kubernetes.io/control-plane": "true"}).settle().report("a b", BAD_STORAGE)
+    assert held(world.run()) == {("b", "fence", "pool size")}
+
+
+@pytest.mark.parametrize("reserved", [{"node_taints": ["db:NoSchedule"]}, {"taints": ["db:NoSchedule"]}])
+def test_min_nodes_also_protects_a_pool_with_a_standing_taint(reserved):
+    world = World(metalpool_pools=[{"name": "db"}], metalpool_rules=[FENCE_RULE], nodes_max_disruption=9)
+    world.add("a", "b", node_pool="db", **reserved).add("c").settle().report("a b", BAD_STORAGE)
+    assert held(world.run()) == {("b", "fence", "pool size")}
+
+
+def test_a_hold_names_every_guard_that_an_approval_would_override():
+    world = two_pools(min_nodes=3)
+    world.report("a b", BAD_STORAGE)
+    assert held(world.run(nodes_max_disruption=1)) >= {
+        (name, "fence", guard) for name in "ab" for guard in ("budget", "pool size")
+    }
+
+
+def test_a_rules_label_does_not_leave_while_the_status_behind_it_is_held():
+    rules = [
+        {"name": name, "match": {"hardware.health.status": name}, "labels": {name: "1"}} for name in ("OK", "Degraded")
+    ]
+    world = World(metalpool_rules=rules).add(*"abcd").settle()
+    world.report("a b c d", FAN)
+    world.run()
+    assert world.having("OK=1") == world.having("Degraded=1") == "a b c d"
+    world.run(nodes_approve="all")
+    assert world.having("OK=1") == ""

@@ -131,3 +131,35 @@ def test_fail_on_degraded_fails_once_after_applying(world):
     assert "- a: health (storage Critical)" in world.run(nodes_fail_on_degraded=True)["failures"][0]
     assert world.having("health=Degraded") == "a"
     assert world.run(nodes_fail_on_degraded=True)["failures"] == []
+
+
+def test_a_node_whose_health_has_turned_unknown_keeps_its_pool(world):
+    world.add("a", hardware={"storage.nvme": 2}).add("b").settle()
+    world.report("a", {"storage.nvme": 1, "health.status": "Unknown"})
+    world.run()
+    assert world.having("nodepool=fast") == "a"
+
+
+def test_a_part_that_the_server_lacks_keeps_no_fence_up(fenced):
+    either = [{f"hardware.health.components.{part}": {"not": "OK"}} for part in ("battery", "storage")]
+    fenced.report("a")
+    fenced.run(metalpool_rules=[FENCE_RULE | {"match": either}], nodes_recover_after=0)
+    assert fenced.having(FENCE) == ""
+
+
+@pytest.mark.parametrize(
+    "key", ["hardware.health.components.storage", "hardware.health.findings[?component == 'storage'].status"]
+)
+def test_a_fence_stays_with_a_note_while_its_part_is_unreadable(fenced, key):
+    findings = [{"component": "network", "status": "Warning"}, {"component": "storage", "status": "Unknown"}]
+    fenced.report("a", {"health.status": "Degraded", "health.components.storage": None, "health.findings": findings})
+    result = fenced.run(metalpool_rules=[FENCE_RULE | {"match": {key: "Critical"}}], nodes_recover_after=0)
+    assert fenced.having(FENCE) == "a"
+    assert "rule bad-storage cannot be judged" in result["nodes"]["a"]["notes"][0]
+
+
+def test_two_rules_that_clash_on_one_node_fail_the_run_without_stopping_it(world):
+    rules = [FENCE_RULE | {"name": name, "taints": [f"fault={name}:NoSchedule"]} for name in ("first", "second")]
+    world.add("a", hardware=BAD_STORAGE).add("b")
+    assert "rule second gives it 'second'" in world.run(metalpool_rules=rules)["failures"][0]
+    assert (world.having("fault=first:NoSchedule"), world.having("health=OK")) == ("a", "b")

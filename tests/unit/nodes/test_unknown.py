@@ -74,7 +74,8 @@ def test_a_host_that_loses_its_bmc_address_counts_as_unreadable(world):
     assert "has no bmc_address" in world.run()["failures"][0]
     assert world.labels("a") == before
 
-    world.run(limit="a", nodes_state="absent")
+    world.run(limit="a", nodes_state="absent", tags="health security hardware")
+    assert world.labels("a") == {"nodepool": "gpu", "tier": "fast"}
     assert world.run()["failures"] == []
     assert world.labels("a") == {"nodepool": "rest"}
 

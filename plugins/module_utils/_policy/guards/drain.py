@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ..._model.node import CORDON, NO_SCHEDULE, Taint
 from ..._model.pod import Pod
 from ..._model.workloads import Workloads
-from ..._placement.displacement import stranded
+from ..._placement.displacement import Displaced, stranded
 from ..._text import some
 from ..survey import Survey
 from .holds import RUNNING_PODS, Hold, held_changes, nodes_after
 from .pool_size import pool_size
 from .running_pods import displaced_by
+
+_CORDON_TAINT = Taint(CORDON, "", NO_SCHEDULE)
+_RETURNS = "it tolerates the cordon, so its replacement could come straight back"
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ def next_drain(survey: Survey, workloads: Workloads, holds: Sequence[Hold]) -> t
         # A pod needs somewhere to go at once, and somewhere to stay when the other drains are done.
         moments = (nodes_after(survey, others), nodes_after(survey, lasting))
         stuck = {each.pod: each for nodes in moments for each in stranded(workloads, pods, list(nodes.values()))}
+        stuck |= {pod: Displaced(pod, _RETURNS) for pod in pods if pod.constraints.tolerates(_CORDON_TAINT)}
         if stuck and not survey.is_approved(draft):
             why = f"it cannot be drained, because of {some(map(str, stuck.values()))}"
             amended = others + [replace(hold, why=why) for hold in own]

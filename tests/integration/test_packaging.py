@@ -1,0 +1,91 @@
+"""The collection as a user gets it: installed outside the checkout, by the README's own steps."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from tests.lab import binaries
+from tests.lab.__main__ import running_lab
+from tests.lab.binaries import ROOT
+
+CORE = "ansible_collections/kubernetes/core"
+
+
+def run(command, cwd, environment=None):
+    done = subprocess.run(command, shell=True, cwd=cwd, env=environment, input="", capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def readme_step(start):
+    return re.search(rf"^{start}[^#\n]*", (ROOT / "README.md").read_text(), re.MULTILINE)[0].strip()
+
+
+def build(directory):
+    run(f"{Path(sys.executable).with_name('ansible-galaxy')} collection build --output-path {directory}", ROOT)
+    return next(directory.glob("*.tar.gz"))
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    """The lab, without the checkout on Ansible's path. No Galaxy is at hand, so kubernetes.core is there already."""
+    shutil.copytree(binaries.CACHE / "collections" / CORE, tmp_path / "collections" / CORE)
+    with running_lab(ROOT / "tests/lab/demo.yml") as running:
+        del running.environment["ANSIBLE_CONFIG"]
+        running.environment["ANSIBLE_COLLECTIONS_PATH"] = str(tmp_path / "collections")
+        running.environment["ANSIBLE_GALAXY_SERVER"] = "http://127.0.0.1:1"
+        yield running
+
+
+def install_and_run_site(fleet, source, *arguments):
+    run(readme_step("ansible-galaxy collection install").removesuffix(".") + source, fleet.directory, fleet.environment)
+    site = fleet.run(*arguments, playbook="metalpool.k8s.site")
+    assert site.code == 0, site
+    assert "deprecat" not in site.output.lower()
+    assert fleet.cluster.labels("gpu1")["nodepool"] == "gpu"
+    assert len(fleet.cluster.api.list("deployments", "stackable-operators")) == 4
+    return site
+
+
+def test_the_tarball_runs_site(fleet, tmp_path):
+    assert "WARNING" not in install_and_run_site(fleet, str(build(tmp_path))).output
+
+
+def test_a_git_url_runs_site_on_the_newest_ansible_core(fleet, tmp_path):
+    repository = tmp_path / "repository"
+    shutil.copytree(ROOT, repository, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    run("git init -q . && git add . && git -c user.name=lab -c user.email=lab@example.com commit -qm copy", repository)
+    run(f"{binaries.newest_python()} -m venv venv", tmp_path)
+    path = os.pathsep.join([str(tmp_path / "venv/bin"), fleet.environment["PATH"]])
+    fleet.environment |= {"PATH": path, "PIP_CONSTRAINT": str(ROOT / "tests/requirements.txt"), "PIP_NO_COMPILE": "1"}
+    run(readme_step("pip install"), repository, fleet.environment)
+    newest = re.findall(r"ansible-core==(\S+)", (ROOT / "tests/requirements.txt").read_text())[-1]
+    assert f"core {newest}" in run("ansible --version", tmp_path, fleet.environment)
+
+    # The README's steps leave out the optional proliantutils, which the demo's iLO 4 needs.
+    site = install_and_run_site(fleet, f"git+file://{repository}", "-e", "nodes_on_unreadable=warn")
+    assert site.says("old1.example.com", f"{tmp_path}/venv/bin/python", "pip install"), site
+
+    for library in ("sushy", "kubernetes", "jmespath"):
+        shutil.rmtree(next(tmp_path.glob(f"venv/lib/*/site-packages/{library}")))
+        missing = fleet.run()
+        assert missing.code == 2
+        assert re.search(rf"{tmp_path}/venv/bin/python\S* -m pip install \S*{library}", missing.output), missing
+
+
+def test_the_tarball_is_lean_and_galaxy_importer_accepts_it(tmp_path):
+    tarball = build(tmp_path)
+    with tarfile.open(tarball) as archive:
+        unwanted = [name for name in archive.getnames() if re.match(r"\.|tests|extensions/|.*__pycache__", name)]
+    assert unwanted == []
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    settings = {"PATH": path, "GALAXY_IMPORTER_ANSIBLE_LOCAL_TMP": str(tmp_path / "tmp")}
+    output = run(f"python -m galaxy_importer.main {tarball.name}", tmp_path, os.environ | settings)
+    assert "Importer processing completed successfully" in output
+    assert re.findall(r"^(?:WARNING|ERROR).*", output, re.MULTILINE) == []
