@@ -54,7 +54,9 @@ ansible_facts:
   type: dict
   contains:
     bmc_hardware:
-      description: Every key is always present. What could not be read is V(null).
+      description:
+        - Every key is always present. What could not be read is V(null).
+        - A count is V(null), never too low, when part of its evidence cannot be read.
       type: dict
       contains:
         vendor: {description: The server's maker., type: str, sample: HPE}
@@ -71,23 +73,31 @@ ansible_facts:
           type: dict
           sample: {version: U30 v2.80 (01/25/2024)}
         cpu:
-          description: Totals over all sockets, and whether the BIOS enables virtualization and the IOMMU.
+          description:
+            - The C(architecture), the number of C(sockets), and the C(cores) and C(threads) of all of them.
+            - C(virtualization) and C(iommu) are BIOS switches, for which V(Auto) gives V(null).
           type: dict
           sample: {architecture: amd64, sockets: 2, cores: 32, threads: 64, virtualization: true, iommu: true}
         memory:
-          description: Volatile and persistent memory in GiB.
+          description: Volatile memory in C(gib), and persistent memory in C(persistent_gib).
           type: dict
           sample: {gib: 512, persistent_gib: 0}
         gpu:
-          description: The number of GPUs and their distinct models, without the BMC's own video chip.
+          description:
+            - The C(count) of GPUs and their distinct C(models). Those of a baseboard count. The BMC's video chip and a
+              CPU's integrated graphics do not.
+            - They are V(null) if an Intel chip could be either kind.
           type: dict
           sample: {count: 2, models: [NVIDIA H100 NVL]}
         storage:
-          description: Disjoint counts of drives, and the RAID levels in use.
+          description:
+            - The number of C(hdd), C(ssd) and C(nvme) drives, and the C(raid_levels) in use. An NVMe drive is not also
+              an C(ssd). They are V(null) if the BMC sees no controller.
+            - C(raid_levels) is V(null) if a volume has only an ambiguous type, such as V(StripedWithParity).
           type: dict
           sample: {hdd: 0, ssd: 2, nvme: 4, raid_levels: [RAID1]}
         network:
-          description: Whether the BIOS enables SR-IOV.
+          description: C(sriov) says whether the BIOS enables SR-IOV.
           type: dict
           sample: {sriov: true}
         health:

@@ -8,9 +8,11 @@ argument_specs:
       - Renders the chart, and refuses a workload that could run outside its pools or fits no Node.
       - Then installs it, waits, and verifies where the pods are. Run it on localhost.
       # Not among the options, since Ansible quotes the source of an option that it cannot template.
-      - Three more variables can hold secrets. C(chart_values) has the chart's values, as a mapping or as YAML text, which
-        replace those of the installed release. C(chart_password) goes with C(chart_username).
-        C(metalpool_cluster) is a mapping with the connection options of M(metalpool.k8s.node_state), for Helm too.
+      - Three more variables can hold secrets. C(chart_values) has the chart's values, as a mapping or as YAML text,
+        which replace those of the installed release. C(chart_password) goes with C(chart_username).
+        C(metalpool_cluster) is a mapping with the connection options of M(metalpool.k8s.node_state).
+        Helm gets the same connection, so the C(K8S_AUTH_*) variables need no kubeconfig.
+      - The result is in C(chart_result), as M(metalpool.k8s.chart) describes.
     author: The metalpool.k8s maintainers
     attributes:
       check_mode:
@@ -48,11 +50,13 @@ argument_specs:
         description: Workloads that may run anywhere, as patterns such as V(Job/*-migrate).
         type: raw
       chart_crds:
-        description: For the CRDs in C(crds/), V(create) adds missing ones, V(upgrade) applies all, and V(skip) none.
+        description:
+          - What happens to the CRDs in C(crds/).
+          - V(create) adds the missing ones, V(upgrade) applies all along with the release, and V(skip) none.
         type: str
         default: create
       chart_state:
-        description: V(present), or V(absent) to uninstall.
+        description: V(present), or V(absent) to uninstall. CRDs and the namespace stay.
         type: str
         default: present
       chart_username:
@@ -66,7 +70,7 @@ argument_specs:
         type: raw
         default: false
       metalpool_wait:
-        description: Whether to wait until the workloads are ready, and verify where their pods are.
+        description: Whether to wait for Deployments, StatefulSets and DaemonSets, and then verify their pods' Nodes.
         type: raw
         default: true
       metalpool_wait_timeout:

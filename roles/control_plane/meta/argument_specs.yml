@@ -7,8 +7,11 @@ argument_specs:
     description:
       - Sets or removes the control-plane taint that suits the Kubernetes version, and can move pods off afterwards.
       - Run it on localhost. Its variables hold for the whole cluster, so set them in the group C(all).
+        Hosts that disagree are an error.
       # Not among the options, since Ansible quotes the source of an option that it cannot template.
-      - C(metalpool_cluster) is a mapping with the connection options of M(metalpool.k8s.node_state).
+      - C(metalpool_cluster) is a mapping with the connection options of M(metalpool.k8s.node_state), such as
+        C(kubeconfig) and C(context).
+      - The result is in C(control_plane_result), as M(metalpool.k8s.control_plane) describes.
     author: The metalpool.k8s maintainers
     attributes:
       check_mode:
@@ -22,7 +25,7 @@ argument_specs:
         description:
           - V(forbid) taints the control plane, and V(allow) removes the taint.
           - V(auto) allows pods until a Ready worker can take them, and forbids them from then on.
-          - Unset, the role does nothing.
+          - Unset, the role says so and contacts no cluster.
         type: str
       control_plane_force:
         description: V(true) lets V(forbid) go ahead although no worker can take ordinary pods.
@@ -42,7 +45,7 @@ argument_specs:
         description: The UID of the namespace C(kube-system). Any other cluster is refused.
         type: str
       metalpool_lease_namespace:
-        description: The namespace of the Lease through which runs that write take turns.
+        description: The namespace of the Lease C(metalpool), through which runs that write take turns.
         type: str
         default: kube-system
       metalpool_lease_wait:

@@ -26,13 +26,16 @@ argument_specs:
         support: full
     options:
       bmc_address:
-        description: The BMC, as a host, C(host:port), an IPv6 address or an https URL. Without it, a host has no hardware facts.
+        description:
+          - The BMC, as a host, C(host:port), an IPv6 address or an https URL.
+          - Without it, a host has no hardware facts.
         type: raw
       bmc_username:
         description: The BMC account. By default, E(BMC_USERNAME).
         type: raw
       bmc_ca_path:
-        description: The CA that signed the BMC's certificate, as a path on the controller. By default, the system's CAs.
+        description:
+          - The CA that signed the BMC's certificate, as a path on the controller. By default, the system's CAs.
         type: raw
       bmc_fingerprint:
         description: The SHA-256 fingerprint of the BMC's certificate, which pins a self-signed one.
@@ -49,7 +52,7 @@ argument_specs:
       bmc_trust_file:
         description:
           - The fingerprints that the role C(metalpool.k8s.trust) has recorded. It holds for the whole play.
-          - By default, C(bmc_fingerprints.txt) beside the first inventory, if it is there.
+          - By default, C(bmc_fingerprints.txt) in or beside the first inventory, if it is there.
         type: raw
       bmc_system:
         description: Which System to read, where one BMC has several. By default, the host system.
@@ -100,7 +103,8 @@ argument_specs:
         description: Per host. A mapping of BIOS settings to their wanted values, which replaces the default baseline.
         type: raw
       nodes_verify_uuid:
-        description: Per host. V(false) accepts a BMC whose system UUID differs from the Node's, or equals another BMC's.
+        description:
+          - Per host. V(false) accepts a BMC whose system UUID differs from the Node's, or equals another BMC's.
         type: raw
         default: true
       nodes_health_label:
@@ -124,7 +128,8 @@ argument_specs:
         type: str
         default: 24h
       nodes_fail_on_degraded:
-        description: V(true) fails the run, after applying, when a Node's health or security has newly become V(Degraded).
+        description:
+          - V(true) fails the run, after applying, when a Node's health or security has newly become V(Degraded).
         type: raw
         default: false
       nodes_max_disruption:
@@ -159,7 +164,7 @@ argument_specs:
         description: The UID of the namespace C(kube-system). Any other cluster is refused.
         type: str
       metalpool_lease_namespace:
-        description: The namespace of the Lease through which runs that write take turns.
+        description: The namespace of the Lease C(metalpool), through which runs that write take turns.
         type: str
         default: kube-system
       metalpool_lease_wait:

@@ -17,7 +17,7 @@ argument_specs:
         support: full
     options:
       report_html:
-        description: The path of a self-contained HTML page to write.
+        description: The path of an HTML page to write. It needs no other file, and makes no request.
         type: raw
       report_json:
         description: The path of a JSON file to write, with everything that the report knows.

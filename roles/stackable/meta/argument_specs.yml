@@ -12,6 +12,9 @@ argument_specs:
         every one. C(stackable_products) has manifests, as a list or as YAML text, and each role of a product among them
         gets a workload pool. C(stackable_chart_password) goes with C(stackable_chart_username).
         C(metalpool_cluster) is a mapping with the connection options of M(metalpool.k8s.node_state), for Helm too.
+      - With none of C(stackable_release), C(stackable_operators) and C(stackable_products) set, the role says that it
+        is skipped, and contacts no cluster.
+      - The result is in C(stackable_result), as M(metalpool.k8s.stackable) describes.
     author: The metalpool.k8s maintainers
     attributes:
       check_mode:
@@ -22,13 +25,13 @@ argument_specs:
         support: full
     options:
       stackable_release:
-        description: A version from V(24.11.0) on, or V(0.0.0-dev). Unset, the role does nothing.
+        description: A version from V(24.11.0) on, or V(0.0.0-dev). It turns the role on.
         type: str
       stackable_operators:
-        description: The operators besides the base ones, such as V(nifi), or V(all).
+        description: The operators besides the base ones, such as V(nifi) or V(spark-k8s), or V(all).
         type: raw
       stackable_base_operators:
-        description: The operators that every product needs. Leave out one that something else installs.
+        description: The operators that every product needs, installed too. Leave out one that something else installs.
         type: raw
         default: [commons, secret, listener]
       stackable_absent_operators:
@@ -49,10 +52,12 @@ argument_specs:
         type: str
         default: stackable-operators
       stackable_kubelet_dir:
-        description: The kubelet's folder on the Nodes, if it is not C(/var/lib/kubelet).
+        description:
+          - The kubelet's folder on the Nodes, such as V(/var/snap/microk8s/common/var/lib/kubelet).
+          - By default, the chart's, C(/var/lib/kubelet). With a wrong one, volumes stay Pending.
         type: str
       stackable_products_namespace:
-        description: The namespace of the manifests that name none.
+        description: The namespace of the manifests that name none. A missing namespace is made.
         type: str
         default: default
       stackable_chart_source:
@@ -71,7 +76,7 @@ argument_specs:
         type: raw
         default: false
       metalpool_wait:
-        description: Whether to wait until the workloads are ready, and verify where their pods are.
+        description: Whether to wait for Deployments, StatefulSets and DaemonSets, and then verify their pods' Nodes.
         type: raw
         default: true
       metalpool_wait_timeout:
