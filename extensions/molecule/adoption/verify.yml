@@ -15,7 +15,7 @@
       loop: [w1, w2, w3]
 
     - name: Run for the first time
-      ansible.builtin.include_tasks: ../run_nodes.yml
+      ansible.builtin.include_tasks: ../tasks/run_nodes.yml
       vars:
         step: {fails_with: this plan disrupts 3 Nodes}
 
@@ -28,7 +28,7 @@
           - cluster.nodes.w1.security == 'OK'
 
     - name: Approve two of them, which leaves the third within the budget
-      ansible.builtin.include_tasks: ../run_nodes.yml
+      ansible.builtin.include_tasks: ../tasks/run_nodes.yml
       vars:
         step: {options: "-e nodes_approve=w1,w2"}
 

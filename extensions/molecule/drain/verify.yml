@@ -14,7 +14,7 @@
         - kubectl create poddisruptionbudget web --selector app=web --min-available 2
 
     - name: See the move held for its pods
-      ansible.builtin.include_tasks: ../run_nodes.yml
+      ansible.builtin.include_tasks: ../tasks/run_nodes.yml
       vars:
         step: {options: -e w1_pool=batch, fails_with: it would displace 2 pods}
 
@@ -40,7 +40,7 @@
       changed_when: true
 
     - name: Run again, which waits out the dead run's Lease
-      ansible.builtin.include_tasks: ../run_nodes.yml
+      ansible.builtin.include_tasks: ../tasks/run_nodes.yml
       vars:
         step: {options: -e w1_pool=batch -e nodes_drain=true}
 

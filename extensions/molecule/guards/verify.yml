@@ -4,7 +4,7 @@
   gather_facts: false
   tasks:
     - name: Run after each fault, and compare the fenced and the degraded Nodes
-      ansible.builtin.include_tasks: step.yml
+      ansible.builtin.include_tasks: ../tasks/compare_fences.yml
       loop_control:
         loop_var: step
         label: "{{ step.lab }}"

@@ -1,6 +1,6 @@
 ---
 - name: Run
-  ansible.builtin.include_tasks: ../run_nodes.yml
+  ansible.builtin.include_tasks: run_nodes.yml
 
 - name: Compare the fenced and the degraded Nodes
   ansible.builtin.assert:
