@@ -14,10 +14,9 @@ rules:
   - apiGroups: [""]
     resources: [nodes, pods]
     verbs: [get, list]
-  # For metalpool_cluster_id.
+  # For metalpool_cluster_id, and for explain to tell an empty namespace from a misspelt one.
   - apiGroups: [""]
     resources: [namespaces]
-    resourceNames: [kube-system]
     verbs: [get]
   # The rest shows which pods need which CSI driver, and where it runs.
   - apiGroups: [""]

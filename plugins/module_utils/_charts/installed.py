@@ -11,6 +11,7 @@ from .._placement.manifests import objects_in
 from .values import Path, without
 
 RECORD = "metalpool.k8s/release"
+_RECORD_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -21,13 +22,15 @@ class Record:
     paths: tuple[Path, ...] = ()
 
     def to_text(self) -> str:
-        return json.dumps({"digest": self.digest, "paths": self.paths}, separators=(",", ":"))
+        return json.dumps({"version": _RECORD_VERSION, "digest": self.digest, "paths": self.paths}, separators=(",", ":"))
 
     @classmethod
     def from_text(cls, text: str | None) -> Record:
         """Without a sound record, every value counts as someone else's."""
         try:
             fields = json.loads(text or "")
+            if fields["version"] != _RECORD_VERSION:
+                return cls()
             return cls(fields["digest"], tuple(map(tuple, fields["paths"])))
         except (KeyError, TypeError, ValueError):
             return cls()

@@ -51,4 +51,4 @@ argument_specs:
       metalpool_lease_wait:
         description: How long to wait for another run to release the Lease.
         type: str
-        default: "900"
+        default: 15m

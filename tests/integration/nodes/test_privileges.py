@@ -18,7 +18,7 @@ def test_the_reader_can_check_and_find_nothing_to_change_but_not_write(fleet, cl
     fleet.hosts["a"]["node_pool"] = "q"
     checked = fleet.run("--check")
     assert (checked.code, checked.changed) == (0, True), checked
-    explained = fleet.run(playbook="metalpool.k8s.explain")
+    explained = fleet.run("-e", "explain_namespace=kube-public", playbook="metalpool.k8s.explain")
     assert explained.code == 0, explained
 
     refused = fleet.run()

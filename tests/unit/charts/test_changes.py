@@ -95,3 +95,10 @@ TWO_OF_THREE = {"desiredNumberScheduled": 3, "updatedNumberScheduled": 3, "numbe
 )
 def test_readiness(live, down, expected):
     assert shortfall(live, down) == expected
+
+
+def test_format_1_of_the_record_opens_whole_and_a_newer_one_claims_no_value():
+    stored = '{"version":1,"digest":"9f2c","paths":[["nodeSelector","nodepool"]]}'
+    assert Record.from_text(stored) == Record("9f2c", (("nodeSelector", "nodepool"),))
+    assert Record.from_text(stored).to_text() == stored
+    assert Record.from_text(stored.replace(":1,", ":2,")) == Record()
