@@ -19,11 +19,28 @@
         metalpool_planned_nodes: "{{ nodes_result.planned }}"
       delegate_to: localhost
       delegate_facts: true
+      when: nodes_result is defined
       tags: [always]
 
 - name: Open or close the control plane
   ansible.builtin.import_playbook: control_plane.yml
   tags: [control_plane]
+
+- name: Prepare for the charts
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    # Ansible skips a play on localhost without a word when --limit leaves that out, so the last play looks for this.
+    - name: Note that the cluster-wide plays run
+      ansible.builtin.set_fact:
+        _metalpool_site_reached_localhost: true
+      tags: [always]
+
+    - name: Let a check run judge the charts against the planned control plane too
+      ansible.builtin.set_fact:
+        metalpool_planned_nodes: "{{ control_plane_result.planned }}"
+      when: control_plane_result is defined
+      tags: [always]
 
 - name: Install node-sitter
   ansible.builtin.import_playbook: node_sitter.yml
@@ -36,16 +53,6 @@
 - name: Install Flink
   ansible.builtin.import_playbook: flink.yml
   tags: [flink]
-
-# Ansible skips a play on localhost without a word when --limit leaves that out.
-- name: Note that the cluster-wide plays have run
-  hosts: localhost
-  gather_facts: false
-  tasks:
-    - name: Leave a mark
-      ansible.builtin.set_fact:
-        _metalpool_site_reached_localhost: true
-      tags: [always]
 
 - name: Conclude
   hosts: all
@@ -65,3 +72,4 @@
       ansible.builtin.import_role:
         name: metalpool.k8s.nodes
         tasks_from: conclude
+      when: nodes_result is defined

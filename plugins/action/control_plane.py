@@ -11,7 +11,9 @@ from typing import Any
 
 from ..module_utils._errors import Problems
 from ..module_utils._kube.client import connect
+from ..module_utils._policy import values
 from ..module_utils._policy.control_plane import VARIABLES, parse_settings
+from ..module_utils._policy.planned import PLANNED_NODES, describe_planned
 from ..module_utils._policy.variables import Variables
 from ..module_utils._run.control_plane import Outcome, run_control_plane
 from ..plugin_utils._action import CLUSTER_VARIABLE, ControllerAction, connection_options
@@ -22,9 +24,12 @@ class ActionModule(ControllerAction):
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
         variables = Variables(inventory.cluster_settings((*VARIABLES, CLUSTER_VARIABLE)), problems)
         settings, connection = parse_settings(variables), connection_options(variables)
+        earlier = Variables(inventory.variables(str(task_vars["inventory_hostname"]), [PLANNED_NODES]), problems)
+        planned: dict[str, Any] = earlier.read(PLANNED_NODES, values.mapping, {})
         problems.raise_if_any()
         if settings.workloads is None:
-            return Outcome().as_result()
+            return Outcome().as_result() | {"planned": planned}
         with connect(connection or {}, os.environ) as client:
-            outcome = run_control_plane(client, settings, bool(self._task.check_mode), self.progress)
-        return outcome.as_result(diff=bool(self._task.diff))
+            outcome = run_control_plane(client, settings, bool(self._task.check_mode), self.progress, planned)
+        planned |= describe_planned(change.after for change in outcome.changes if self._task.check_mode)
+        return outcome.as_result(diff=bool(self._task.diff)) | {"planned": planned}

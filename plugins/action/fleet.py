@@ -9,9 +9,10 @@ from typing import Any
 from ..module_utils._errors import Problems
 from ..module_utils._policy import values
 from ..module_utils._policy.marks import SOURCES
+from ..module_utils._policy.planned import describe_planned
 from ..module_utils._policy.policy import sources_for_tags
 from ..module_utils._policy.variables import Variables
-from ..module_utils._run.node_report import node_report, planned_nodes
+from ..module_utils._run.node_report import node_report
 from ..module_utils._run.reconcile import reconcile
 from ..plugin_utils._fleet import FleetAction
 from ..plugin_utils._inventory import Inventory
@@ -34,6 +35,5 @@ class ActionModule(FleetAction):
         digest = Variables(given, problems).read(_DIGEST, values.text, None)
         with self.open_fleet(inventory, problems, sources) as (client, fleet, access):
             outcome = reconcile(client, fleet, access, check_mode, self.progress, digest)
-        return node_report(outcome, check_mode, self._task.diff) | {
-            "planned": planned_nodes(outcome) if check_mode else {}
-        }
+        planned = describe_planned(step.after for step in outcome.applied if check_mode)
+        return node_report(outcome, check_mode, self._task.diff) | {"planned": planned}

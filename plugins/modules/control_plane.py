@@ -47,6 +47,10 @@ changed_nodes:
   type: list
   elements: str
   sample: [control1]
+planned:
+  description: In check mode, the C(labels) and C(taints) of each Node that this task or an earlier play would change.
+  returned: with RV(lines)
+  type: dict
 evicted:
   description: The pods that were evicted.
   returned: with RV(lines)

@@ -10,9 +10,10 @@ from typing import Any
 
 from ansible.plugins.loader import module_loader
 
-from ..module_utils._charts.settings import PLANNED_NODES, SHARED_VARIABLES, Settings, read_settings
+from ..module_utils._charts.settings import SHARED_VARIABLES, Settings, read_settings
 from ..module_utils._errors import Problems
 from ..module_utils._kube.client import connect
+from ..module_utils._policy.planned import PLANNED_NODES
 from ..module_utils._policy.variables import Variables
 from ..module_utils._run.chart_helm import KubernetesCore
 from ..module_utils._run.chart_run import ChartRun, Mode, Outcome, chart_run

@@ -41,3 +41,13 @@ def test_from_a_check_run_on_an_unlabelled_cluster_to_a_second_run(fleet):
     again = site(fleet, "--limit", "data*,localhost")
     assert (again.code, again.changed) == (0, False), again
     assert again.says("nifi-operator")
+
+    skipped = site(fleet, "--skip-tags", "nodes,control_plane")
+    assert (skipped.code, skipped.says("nifi-operator")) == (0, True), skipped
+
+
+def test_a_check_run_sees_the_control_plane_as_it_would_be_opened(fleet):
+    fleet.hosts["control1"], fleet.hosts["vm1"] = {"node_pool": "services"}, {}
+    assert site(fleet, "--check").says("node-role.kubernetes.io/control-plane", "Nothing was changed")
+    opened = site(fleet, "--check", "-e", "control_plane_workloads=allow")
+    assert opened.code == 0, opened

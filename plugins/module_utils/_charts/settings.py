@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,6 +13,7 @@ from .._errors import InvalidValueError, MetalpoolError
 from .._model.node import Json, Node, Taint
 from .._placement.manifests import objects_in
 from .._policy import values
+from .._policy.planned import PLANNED_NODES, as_planned
 from .._policy.pools import Pool, Rule, read_pools, read_rules
 from .._policy.syntax import qualified_name
 from .._policy.variables import Variables
@@ -20,7 +21,6 @@ from .._text import suggestion
 from .release import Source
 from .target import Target, taints_among
 
-PLANNED_NODES = "metalpool_planned_nodes"
 SHARED_VARIABLES = (
     "metalpool_pools",
     "metalpool_rules",
@@ -59,10 +59,7 @@ class Settings:
         return Target(tuple(known[name] for name in names))
 
     def as_planned(self, node: Node) -> Node:
-        """The Node with the labels and taints that earlier plays would have left on it."""
-        plan = self.planned_nodes.get(node.name, {})
-        taints = tuple(map(Taint.from_api, plan["taints"])) if "taints" in plan else node.taints
-        return replace(node, labels=plan.get("labels", node.labels), taints=taints)
+        return as_planned(node, self.planned_nodes)
 
 
 def read_settings(variables: Variables) -> Settings:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,9 +13,10 @@ from .._kube.eviction import EvictionError, evict
 from .._kube.lease import Lease, held_lease
 from .._kube.nodes import check_cluster_id, list_nodes, write_node
 from .._kube.workloads import load_workloads
-from .._model.node import Node
+from .._model.node import Json, Node
 from .._model.pod import Pod
 from .._policy.control_plane import MEMORY, Change, Plan, Settings, Version, plan_evictions, plan_taints
+from .._policy.planned import as_planned
 from .._text import printable
 
 _CONFLICTS = 10
@@ -48,10 +49,17 @@ class Outcome:
         return result
 
 
-def run_control_plane(client: Client, settings: Settings, check_mode: bool, progress: Callable[[str], None]) -> Outcome:
+def run_control_plane(
+    client: Client,
+    settings: Settings,
+    check_mode: bool,
+    progress: Callable[[str], None],
+    planned: Mapping[str, Json] | None = None,
+) -> Outcome:
+    """A check run sees the Nodes as `planned` by an earlier play."""
     check_cluster_id(client, settings.access.cluster_id)
     version = _server_version(client)
-    forecast = _forecast(client, settings, version)
+    forecast = _forecast(client, settings, version, planned if check_mode and planned else {})
     if check_mode or not (forecast.changes or forecast.evicted):
         return forecast
 
@@ -75,9 +83,9 @@ def run_control_plane(client: Client, settings: Settings, check_mode: bool, prog
     return outcome
 
 
-def _forecast(client: Client, settings: Settings, version: Version) -> Outcome:
+def _forecast(client: Client, settings: Settings, version: Version, planned: Mapping[str, Json]) -> Outcome:
     try:
-        plan = plan_taints(settings, list_nodes(client).values(), version)
+        plan = plan_taints(settings, [as_planned(node, planned) for node in list_nodes(client).values()], version)
     except MetalpoolError as error:
         return Outcome(error=str(error))
     outcome = Outcome(plan.summary, list(plan.changes), warnings=plan.warnings)

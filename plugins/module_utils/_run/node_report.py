@@ -62,14 +62,6 @@ def node_report(outcome: Outcome, check_mode: bool, with_diff: bool) -> dict[str
     return result
 
 
-def planned_nodes(outcome: Outcome) -> dict[str, Any]:
-    """The Nodes as a check run would leave them, for the charts to be judged against."""
-    nodes = {step.after.name: step.after for step in outcome.applied}.values()
-    return {
-        node.name: {"labels": dict(node.labels), "taints": [each.to_api() for each in node.taints]} for node in nodes
-    }
-
-
 def _stories(outcome: Outcome) -> list[_Story]:
     stories = {
         step.before.name: _Story(step.before, step.before, step.draft, step.holds) for step in outcome.plan.steps
