@@ -16,8 +16,12 @@ _KEY = r"(api|access|private|secret|account|[-_.])key"
 _WORD = rf"pass(word|wd|phrase)?|token|secret|credential|auth(orization)?|license|dsn|{_KEY}"
 _SENSITIVE = re.compile(rf"({_WORD})s?$|password|passwd", re.IGNORECASE)
 _REFERENCE = re.compile(r"(name|namespace|ref|class|path|file|enabled|type|mode)s?$|^existing", re.IGNORECASE)
+# Flink's options that hold a credential, and end in the name of an account or a header.
+_OPTION = r"(fs\.azure\.(account\.(key|oauth2\.client\.secret)|sas)|user\.artifacts\.http\.header)(\.[\w.-]+)?"
+_SENSITIVE_OPTION = re.compile(rf"{_OPTION}$", re.IGNORECASE)
+_FLAG = re.compile(r"--?[\w.-]+")
 _IN_TEXT = re.compile(
-    rf"(?P<lead>(?:{_WORD})s?[\"']?[ \t]*[:=][ \t]*)\S.*|(?P<scheme>://)[\w.~%-]*:[^/\s@]+(?=@)"
+    rf"(?P<lead>(?:(?:{_WORD})s?|{_OPTION})[\"']?[ \t]*[:=][ \t]*)\S.*|(?P<scheme>://)[\w.~%-]*:[^/\s@]+(?=@)"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*",
     re.IGNORECASE,
 )
@@ -47,7 +51,10 @@ class Secrets:
                 for key, value in tree.items()
             }
         if isinstance(tree, list):
-            return [self.hide(item, _part_of(earlier, index), sensitive) for index, item in enumerate(tree)]
+            return [
+                self.hide(item, _part_of(earlier, index), sensitive or _is_sensitive_argument(tree, index))
+                for index, item in enumerate(tree)
+            ]
         if tree is None or isinstance(tree, bool) or not (sensitive or isinstance(tree, str)):
             return tree
         shown = HIDDEN if sensitive or tree in self._whole else _IN_TEXT.sub(_blank, self.scrub(tree))
@@ -68,7 +75,17 @@ def _is_sensitive(parent: Json, key: object, inherited: bool) -> bool:
     if parent.get("kind") == "Secret" and key in ("data", "stringData"):
         return True
     name = str(parent.get("name") if key == "value" and "name" in parent else key)  # As in a container's env.
-    return inherited or bool(_SENSITIVE.search(name) and not _REFERENCE.search(name))
+    return inherited or _names_a_secret(name)
+
+
+def _is_sensitive_argument(items: list[Any], index: int) -> bool:
+    """As the second of `[--password, x]`."""
+    flag, item = str(items[index - 1]) if index else "", items[index]
+    return bool(_FLAG.fullmatch(flag)) and _names_a_secret(flag) and not str(item).startswith("--")
+
+
+def _names_a_secret(name: str) -> bool:
+    return bool(_SENSITIVE_OPTION.search(name) or (_SENSITIVE.search(name) and not _REFERENCE.search(name)))
 
 
 def _secrets_in(tree: object, sensitive: bool) -> Iterator[str]:
@@ -81,8 +98,8 @@ def _secrets_in(tree: object, sensitive: bool) -> Iterator[str]:
             if not (sensitive and _REFERENCE.search(str(key))):
                 yield from _secrets_in(value, _is_sensitive(tree, key, sensitive))
     elif isinstance(tree, list):
-        for item in tree:
-            yield from _secrets_in(item, sensitive)
+        for index, item in enumerate(tree):
+            yield from _secrets_in(item, sensitive or _is_sensitive_argument(tree, index))
     elif sensitive and isinstance(tree, str | int) and not isinstance(tree, bool):
         yield str(tree)
 
