@@ -20,9 +20,9 @@ GROUP = "flink.apache.org"
 DEPLOYMENTS = "flink_deployments"
 ROLES = ("jobManager", "taskManager")
 _SESSION_JOB, _BLUE_GREEN = "FlinkSessionJob", "FlinkBlueGreenDeployment"
-_SPECS = {"FlinkDeployment": ("spec",), _SESSION_JOB: ("spec",), _BLUE_GREEN: ("spec", "template", "spec")}
-_POD = ("podTemplate", "spec")
-_PLACEMENT = (("nodeName",), ("nodeSelector",), ("affinity", "nodeAffinity"), ("tolerations",))
+SPECS = {"FlinkDeployment": ("spec",), _SESSION_JOB: ("spec",), _BLUE_GREEN: ("spec", "template", "spec")}
+POD = ("podTemplate", "spec")
+PLACEMENT = (("nodeName",), ("nodeSelector",), ("affinity", "nodeAffinity"), ("tolerations",))
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,15 @@ def pools_variable(role: str) -> str:
 
 def read_deployment(variables: Variables, manifest: Json, checker: Checker, defaults: Defaults) -> Deployment:
     kind = manifest["kind"]
-    if kind not in _SPECS or not Deployment(manifest).is_flinks:
+    if kind not in SPECS or not Deployment(manifest).is_flinks:
+        if _runs_pods(manifest):
+            checker.warnings.append(
+                f"{title(manifest)} in {DEPLOYMENTS} runs pods, which are neither placed on a pool nor checked. "
+                "Give it a nodeSelector and tolerations of its own."
+            )
         return Deployment(manifest)
     fields = replace(variables, within=f"{DEPLOYMENTS}[{title(manifest)}].")
-    path = _SPECS[kind]
+    path = SPECS[kind]
     spec = dict(_block(manifest, path))
     if given := _block(spec, ("flinkConfiguration",)):
         spec["flinkConfiguration"] = checker.of_deployment(fields, "flinkConfiguration", given)
@@ -67,16 +72,23 @@ def read_deployment(variables: Variables, manifest: Json, checker: Checker, defa
         return Deployment(_with(manifest, path, spec))
 
     pods = []
-    result = merged(without(spec, ((*_POD, *each) for each in _PLACEMENT)), _replicas(spec))
+    result = merged(without(spec, ((*POD, *each) for each in PLACEMENT)), _replicas(spec))
     for role in ROLES:
         with fields.checking(role):
             target = _target(manifest, role, defaults)
             if target.pools:
                 scheduling = placed(_own_placement(spec, role), target.scheduling())
                 pods.append((_subject(manifest, role, scheduling), target))
-                result = merged(result, nested((role, *_POD), scheduling))
+                result = merged(result, nested((role, *POD), scheduling))
     account = str(spec.get("serviceAccount") or defaults.account)
     return Deployment(_with(manifest, path, result | {"serviceAccount": account}), tuple(pods), account)
+
+
+def _runs_pods(manifest: Json) -> bool:
+    try:
+        return bool(workloads_in([manifest]))
+    except MetalpoolError as error:
+        raise InvalidValueError(str(error).partition(": ")[2]) from None
 
 
 def _target(manifest: Json, role: str, defaults: Defaults) -> Target:
@@ -93,8 +105,8 @@ def _own_placement(spec: Json, role: str) -> Json:
 
     The operator merges the two templates' lists by position, which would blend unrelated tolerations and terms.
     """
-    levels = [_block(spec, _POD), _block(spec, (role, *_POD))]
-    own = merged(*(nested(path, at(level, path)) for level in levels for path in _PLACEMENT if at(level, path)))
+    levels = [_block(spec, POD), _block(spec, (role, *POD))]
+    own = merged(*(nested(path, at(level, path)) for level in levels for path in PLACEMENT if at(level, path)))
     common, specific = (level.get("tolerations") for level in levels)
     if isinstance(common, list) and isinstance(specific, list):
         own["tolerations"] = [*common, *(each for each in specific if each not in common)]

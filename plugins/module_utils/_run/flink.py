@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from http import HTTPStatus
 
 from .._charts.changes import identity, kinds_defined_by, title
 from .._charts.installed import Installed
 from .._charts.judgement import Judgement, escape, judge_fit
 from .._charts.release import Release
+from .._errors import MetalpoolError
 from .._flink import chart
 from .._flink.catalogue import OLDEST, series_of
 from .._flink.deployments import GROUP
+from .._flink.existing import hazards
 from .._flink.schema import mismatches
 from .._flink.settings import Flink
+from .._kube.client import ApiError
 from .._kube.releases import list_releases
 from .._model.node import Json
 from .._policy.startup_taint import once_started
@@ -31,6 +35,7 @@ def run_flink(flink: Flink, run: ChartRun) -> None:
     placement = _judge_pods(flink, run)
     run.outcome.warnings += (*flink.warnings, *placement.warnings)
     problems = [*run.problems([plan], manifests, flink.home), *placement.problems, *_abandoned(flink, plan, run)]
+    problems += (*_second_copies(flink, run), *_hazards(flink, run))
     if plan.rendered.objects:
         problems += _missing(flink, plan, run)
     run.refuse(problems)
@@ -66,6 +71,43 @@ def _judge_pods(flink: Flink, run: ChartRun) -> Judgement:
             remedy = "take the pool's label out of its podTemplate, and name other pools with an annotation"
             judgement.problems.append(f"{escape(pod, target, nodes)}\n  Fix: {remedy}.")
     return judgement
+
+
+def _second_copies(flink: Flink, run: ChartRun) -> Iterator[str]:
+    """The home namespace follows other variables, and an object cannot move with it."""
+    given = {identity(each.manifest, flink.home) for each in flink.deployments}
+    for manifest in (each.manifest for each in flink.deployments if not each.manifest["metadata"].get("namespace")):
+        resource = run.objects.resource(manifest)
+        if not (resource and resource.namespaced) or run.objects.find(manifest, flink.home):
+            continue
+        kind, _home, name = identity(manifest, flink.home)
+        try:
+            namesakes = run.client.items(resource.path(), fieldSelector=f"metadata.name={name}")
+            found = [each["metadata"]["namespace"] for each in namesakes]
+        except ApiError as error:
+            if error.status != HTTPStatus.FORBIDDEN:
+                raise
+            run.outcome.warnings.append(
+                f"This account may not look for {title(manifest)} in other namespaces, so the one in {flink.home} "
+                "may be a second copy. Set its metadata.namespace."
+            )
+            continue
+        if others := [namespace for namespace in found if (kind, namespace, name) not in given]:
+            yield (
+                f"{title(manifest)} names no namespace, and would be created in {flink.home} although there is one in "
+                f"{some(others)}. Set its metadata.namespace: to where it is, or to {flink.home} for a second copy."
+            )
+
+
+def _hazards(flink: Flink, run: ChartRun) -> Iterator[str]:
+    """Server-side apply keeps the fields that others own, so the manifest alone does not say where the pods go."""
+    for manifest in (each.manifest for each in flink.deployments if each.pods):
+        if live := run.objects.find(manifest, flink.home):
+            try:
+                applied = run.objects.apply(manifest, flink.home, dry_run=True)
+            except MetalpoolError:  # It may need a CRD or webhook that is to come, or write access in check mode.
+                applied = None
+            yield from hazards(manifest, live, applied)
 
 
 def _abandoned(flink: Flink, plan: Plan, run: ChartRun) -> Iterator[str]:

@@ -8,6 +8,7 @@ argument_specs:
     description:
       - Checks the operator's options and every deployment before it changes anything.
       - C(flink_deployments) are manifests, as a list or as YAML text. Secrets and other kinds may be among them.
+        The pods of another kind, such as a Deployment, are neither placed nor checked.
       - C(flink_operator_configuration) has the operator-wide options, and the defaults for all deployments.
       - C(flink_values) are other values of the chart, and C(flink_chart_password) goes with the login.
       - Run it on localhost, with its variables in the group C(all). The C(metalpool_*) ones are as in the role

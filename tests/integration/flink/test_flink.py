@@ -122,3 +122,27 @@ def test_no_deployment_is_left_without_its_operator(lab):
     lab.api.request("DELETE", path(jobs))
     assert lab.converge(flink_state="absent")["changed"]
     assert lab.revisions() == {}
+
+
+def test_a_job_is_not_copied_restarted_empty_or_left_with_a_foreign_selector(lab, client):
+    first, second = f"{lab.namespace}-a", f"{lab.namespace}-b"
+    job = {"jarURI": "local:///orders.jar"}
+    lab.vars |= {"flink_watch_namespaces": [first], "flink_deployments": [deployment(job=job)]}
+    lab.converge()
+
+    result = lab.run(flink_watch_namespaces=[second, first])
+    assert f"created in {second} although there is one in {first}. Set its metadata.namespace" in result["msg"]
+    assert not result["changed"]
+
+    lab.vars["flink_taskmanager_pools"] = "compute, services"
+    result = lab.run()
+    assert ("Set spec.job.upgradeMode" in result["msg"], result["changed"]) == (True, False)
+    lab.vars["flink_deployments"] = [deployment(job=job | {"upgradeMode": "savepoint"})]
+    assert lab.converge()["changed"]
+
+    template = {"podTemplate": {"spec": {"nodeSelector": {"disk": "ssd"}}}}
+    client.request("PATCH", path(first), {"spec": template | {"taskManager": template}})
+    message = lab.run()["msg"]
+    assert "spec.podTemplate.spec.nodeSelector.disk" in message
+    assert "spec.taskManager.podTemplate.spec.nodeSelector.disk" in message
+    lab.api.request("DELETE", path(first))

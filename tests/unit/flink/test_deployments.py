@@ -88,3 +88,12 @@ def test_what_has_no_pods_needs_no_pools_and_is_left_as_it_is():
 def test_a_mistake_is_reported_once_with_its_remedy(given, said):
     [line] = refusal(**{"deployments": [manifest()]} | given).splitlines()[1:]
     assert said in line
+
+
+def test_the_pods_of_another_kind_are_left_alone_with_a_warning():
+    given = manifest("Deployment", template={"spec": {"containers": []}}) | {"apiVersion": "apps/v1"}
+    flink = read(deployments=[given, manifest("Secret") | {"apiVersion": "v1"}, manifest()])
+    [warning] = flink.warnings
+    assert "Deployment orders in flink_deployments runs pods, which are neither placed" in warning
+    assert flink.deployments[0].manifest == given
+    assert "it has no spec.template.spec" in refusal(deployments=[given | {"spec": {}}])

@@ -21,6 +21,7 @@ spec:
                 flinkVersion: {type: string, enum: [v1_20, v2_0]}
                 serviceAccount: {type: string}
                 podTemplate: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                job: {type: object, x-kubernetes-preserve-unknown-fields: true}
                 jobManager: {type: object, x-kubernetes-preserve-unknown-fields: true}
                 taskManager: {type: object, x-kubernetes-preserve-unknown-fields: true}
                 flinkConfiguration: {type: object, additionalProperties: {type: string}}
