@@ -43,7 +43,8 @@ def read_node_sitter(
     variables: Variables, settings: shared.Settings, hosts: Iterable[Variables] = ()
 ) -> NodeSitter | None:
     """None if node-sitter is not configured. `hosts` hold each host's `node_taints`, and are read only if needed."""
-    if all(variables.raw(name) is None for name in _OWN):
+    # The roles nodes and flink read the start-up taint too, also where someone else installs node-sitter.
+    if all(variables.raw(name) is None for name in _OWN if name != STARTUP_TAINT):
         return None
     absent = variables.read("node_sitter_state", shared.is_absent, False)
     if not absent:

@@ -14,7 +14,8 @@ argument_specs:
       - C(node_sitter_values) are other values of the chart, and C(node_sitter_chart_password) goes with the login.
       - Run it on localhost, with its variables in the group C(all). The C(metalpool_*) ones are as in the role
         C(metalpool.k8s.chart).
-      - With none of its variables set, the role says that it is skipped.
+      - With none of its variables set, the role says that it is skipped. C(node_sitter_startup_taint), which other
+        roles read too, and the C(node_sitter_chart_*) ones do not turn it on.
       - The result is in C(node_sitter_result), as M(metalpool.k8s.node_sitter) describes.
     author: The metalpool.k8s maintainers
     attributes:

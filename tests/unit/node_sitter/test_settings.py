@@ -41,6 +41,10 @@ def test_an_unanswered_survey_or_a_source_alone_does_not_turn_it_on():
     assert read(pool="", proxy="", chart_source="/charts") is None
 
 
+def test_the_start_up_taint_alone_does_not_turn_it_on():
+    assert read(pool=None, startup_taint="node-sitter") is None
+
+
 @pytest.mark.parametrize(
     ("given", "said"),
     [
