@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -32,6 +33,14 @@ def title(manifest: Json) -> str:
 
 def indexed(objects: Iterable[Json], namespace: str) -> dict[Identity, Json]:
     return {identity(each, namespace): each for each in objects if not is_test(each)}
+
+
+def repeats(manifests: Iterable[Json], namespace: str) -> Iterator[str]:
+    """Says which objects are given more than once. Each run would apply them in turn, and so never settle."""
+    given = Counter((each["apiVersion"].rpartition("/")[0], *identity(each, namespace)) for each in manifests)
+    for (_group, kind, home, name), count in given.items():
+        if count > 1:
+            yield f"{kind} {name} in {home} is given {count} times; keep one"
 
 
 def reasons_to_upgrade(installed: Installed, chart: Chart, values: Json, rendered: Rendered) -> Iterator[str]:

@@ -49,14 +49,13 @@ def escape(workload: Subject, target: Target, nodes: Collection[Node]) -> str:
 
 
 def judge_fit(workload: Subject, target: Target, nodes: Collection[Node], judgement: Judgement) -> None:
-    members = [node for node in nodes if target.contains(node)]
+    members = target.without_stopped([node for node in nodes if target.contains(node)])
     placement = placements([workload], members)[0]
     if placement.fits:
         if target.every_node and workload.kind == "DaemonSet":
             _judge_cover(placement, target, members, judgement)
         return
-    empty = [pool for pool in target.pools if pool.external and not any(map(pool.contains, members))]
-    expected = [_future_node(pool, workload) for pool in empty]
+    expected = [_future_node(pool, workload) for pool in target.empty_pools(members)]
     if any(admits(node, workload.constraints) for node in expected):
         judgement.warnings.append(f"{_title(workload)} has no Node until one joins {target}.")
     elif members or expected:

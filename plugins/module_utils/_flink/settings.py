@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
 from .._charts import settings as shared
-from .._charts.changes import identity, title
+from .._charts.changes import identity, repeats, title
 from .._charts.release import Release, Slot
 from .._charts.target import Target
 from .._charts.values import at
@@ -93,9 +92,8 @@ def _deployments(
     variables: Variables, checker: Checker, defaults: Defaults, watched: tuple[str, ...], home: str
 ) -> tuple[Deployment, ...]:
     manifests = variables.read(DEPLOYMENTS, shared.manifests, [])
-    for (kind, namespace, name), count in Counter(identity(each, home) for each in manifests).items():
-        if count > 1:
-            variables.reject(DEPLOYMENTS, f"{kind} {name} in {namespace} is given {count} times; keep one")
+    for repeat in repeats(manifests, home):
+        variables.reject(DEPLOYMENTS, repeat)
     found = []
     for manifest in manifests:
         with variables.checking(DEPLOYMENTS, title(manifest)):

@@ -18,12 +18,16 @@ from .._model.node import Json
 
 @dataclass(frozen=True)
 class Step:
-    """What applying, or else deleting, a manifest would do. `before` and `after` are None where there is no object."""
+    """What applying, or else deleting, a manifest would do. `before` and `after` are None where there is no object.
+
+    `is_exact` says that `after` is the API server's answer, not our estimate.
+    """
 
     manifest: Json = field(repr=False)
     namespace: str
     before: Json | None = field(repr=False)
     after: Json | None = field(repr=False)
+    is_exact: bool = False
 
     def __str__(self) -> str:
         verb = "create" if self.before is None else "delete" if self.after is None else "update"
@@ -51,7 +55,8 @@ def preview(objects: Objects, manifest: Json, namespace: str, excused: Collectio
     before = live and changes.essence(live)
     if objects.resource(manifest):
         try:
-            return Step(manifest, namespace, before, changes.essence(objects.apply(manifest, namespace, dry_run=True)))
+            tried = objects.apply(manifest, namespace, dry_run=True)
+            return Step(manifest, namespace, before, changes.essence(tried), is_exact=True)
         except ApiError as error:
             if error.status not in (HTTPStatus.NOT_FOUND, *excused):  # Not found is a namespace that is yet to come.
                 raise MetalpoolError(f"{changes.title(manifest)} is refused. {error}") from None

@@ -126,9 +126,14 @@ class ChartRun:
                 found.append(Secrets(manifests).scrub(str(error)))
         return found
 
-    def refuse(self, problems: Iterable[str]) -> None:
+    def dry_run(self, manifest: Json, namespace: str) -> Json | None:
+        """The object as applying would leave it, with the fields that others own. None if that cannot be asked."""
+        step = preview(self.objects, manifest, namespace, self._excused(manifest))
+        return step.after if step.is_exact else None
+
+    def refuse(self, problems: Iterable[str], spared: str = "Nothing") -> None:
         if lines := ["- " + indent(problem, "  ").lstrip() for problem in problems]:
-            raise MetalpoolError("\n".join(["Nothing was changed. Fix the following, then run again:", *lines]))
+            raise MetalpoolError("\n".join([f"{spared} was changed. Fix the following, then run again:", *lines]))
 
     def carry_out(self, plans: Sequence[Plan]) -> None:
         """One release's failure does not stop the others, which would only leave them at different versions."""

@@ -121,8 +121,9 @@ class Watcher:
                 yield f"{subject}: {said}"
 
     def _shortfall(self, rollout: Rollout) -> str | None:
-        fitting = [node for node in self._nodes.values() if admits(node, rollout.subject.constraints)]
-        if rollout.target and not fitting:
+        nodes, constraints = self._nodes.values(), rollout.subject.constraints
+        if rollout.target and not any(admits(node, constraints) for node in rollout.target.without_stopped(nodes)):
             return None  # Its pool is external and empty, which the plan has warned of.
         live = self._objects.find(rollout.manifest, rollout.release.namespace)
-        return shortfall(live, sum(not node.ready for node in fitting)) if live else "it is gone"
+        down = sum(not node.ready and admits(node, constraints) for node in nodes)
+        return shortfall(live, down) if live else "it is gone"

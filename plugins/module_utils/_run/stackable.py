@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
-from .._charts.changes import title
+from .._charts.changes import identity, title
 from .._charts.installed import Installed
+from .._charts.judgement import Judgement
 from .._charts.values import at
+from .._errors import MetalpoolError
 from .._kube.releases import list_releases
 from .._kube.workloads import load_workloads, registered_drivers
 from .._model.node import Json, Node
@@ -17,9 +19,11 @@ from .._model.storage import Volume
 from .._model.workloads import Workloads
 from .._placement.manifests import workloads_in
 from .._placement.obstacles import admits
+from .._policy.startup_taint import once_started
 from .._stackable import guards
 from .._stackable.catalogue import BASE, DRIVERS, PRODUCTS, chart_of, operator_of
 from .._stackable.layouts import release_of
+from .._stackable.products import Product, mounted_drivers, read_product
 from .._stackable.settings import Platform
 from .._text import some
 from .chart_plan import Plan
@@ -30,6 +34,10 @@ _OLD_CA = "/api/v1/namespaces/default/secrets/secret-provisioner-tls-ca"
 
 
 def run_stackable(platform: Platform, run: ChartRun) -> None:
+    # The drivers and the products can wait for node-sitter, so all is judged as it will be by then.
+    started = {name: once_started(node, platform.startup_key) for name, node in run.nodes.items()}
+    starting = {name for name, node in run.nodes.items() if node != started[name]}
+    run.nodes = started
     releases = list_releases(run.client)
     found = {
         operator: [each for each in releases if each.exists and each.chart == chart_of(operator)]
@@ -46,11 +54,17 @@ def run_stackable(platform: Platform, run: ChartRun) -> None:
     wanted = [release_of(platform, operator, installed.get(operator), migrate_ca) for operator in managed]
     plans = dict(zip(managed, run.plan(wanted, releases), strict=True))
 
-    manifests = [product.manifest for product in platform.products]
+    checks, pending = _Guards(platform, run, plans, starting), any(plan.verb for plan in plans.values())
+    manifests, placement = checks.place_products(tentative=pending)
     problems = run.problems(list(plans.values()), manifests, platform.products_namespace)
     run.outcome.warnings += _warnings(platform, run, installed, plans)
-    run.refuse([*problems, *_Guards(platform, run, plans).problems()])
+    run.outcome.warnings += placement.warnings
+    run.refuse([*problems, *checks.problems(), *placement.problems])
     run.carry_out(list(plans.values()))
+    if pending and not run.mode.check:
+        manifests, placement = checks.place_products(tentative=False)
+        run.outcome.warnings += placement.warnings
+        run.refuse(placement.problems, spared="No product")
     run.apply(manifests, platform.products_namespace)
 
 
@@ -79,8 +93,9 @@ def _warnings(
 class _Guards:
     """Pods and volumes are read only if something is to be taken from them."""
 
-    def __init__(self, platform: Platform, run: ChartRun, plans: Mapping[str, Plan]) -> None:
-        self._platform, self._run, self._plans = platform, run, plans
+    def __init__(self, platform: Platform, run: ChartRun, plans: Mapping[str, Plan], starting: Collection[str]) -> None:
+        self._platform, self._run, self._plans, self._starting = platform, run, plans, starting
+        self._pools = replace(platform.drivers, also_tolerated=(), every_node=False)
         self._nodes = list(run.nodes.values())
 
     def problems(self) -> Iterator[str]:
@@ -91,7 +106,59 @@ class _Guards:
                 yield refusal
             elif plan.verb == "upgrade" and operator in DRIVERS:
                 yield from self._driver_change(DRIVERS[operator], plan)
-        yield from self._products()
+        yield from self._missing_operators()
+
+    def place_products(self, tentative: bool) -> tuple[list[Json], Judgement]:
+        """The manifests to apply, and the verdict on where their pods would run.
+
+        A product that cannot be read or tried yet, as when the plans restore its operator's webhook, is judged by the
+        inventory alone if `tentative`.
+        """
+        manifests, verdict = [], Judgement()
+        for listed in self._platform.products:
+            product, applied = self._in_cluster(listed, tentative) if listed.pods else (listed, None)
+            judgement = self._judge(product, applied)
+            manifests.append(product.manifest)
+            verdict.problems += judgement.problems
+            verdict.warnings += judgement.warnings
+        return manifests, verdict
+
+    def _in_cluster(self, product: Product, tentative: bool) -> tuple[Product, Json | None]:
+        """The product on the pools that it is on, and what applying that would leave."""
+        namespace = self._platform.products_namespace
+        try:
+            live = self._run.objects.find(product.given, namespace)
+        except MetalpoolError:
+            if not tentative:
+                raise
+            live = None
+        if live is None:
+            return product, None
+        product = read_product(product.given, self._pools, live)
+        try:
+            return product, self._run.dry_run(product.manifest, namespace)
+        except MetalpoolError:  # It is tried again before it is applied, which reports the error.
+            return product, None
+
+    def _judge(self, product: Product, applied: Json | None) -> Judgement:
+        if product.plain:
+            drivers = mounted_drivers(product.manifest, partial(self._claim, product.manifest))
+            needed = {driver: self._coverage[driver] for driver in drivers}
+            return guards.judge_plain(product.plain, self._pools, needed, self._nodes)
+        if not product.pods:
+            return Judgement()
+        judgement = guards.judge_product(product.pods, self._pools, self._coverage, self._nodes)
+        if applied and not judgement.problems:
+            kept = guards.judge_applied(product, applied, self._pools, self._coverage, self._nodes)
+            return Judgement(kept.problems, [*judgement.warnings, *kept.warnings])
+        return judgement
+
+    def _claim(self, workload: Json, name: str) -> Json | None:
+        default = self._platform.products_namespace
+        namespace = identity(workload, default)[1]
+        claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": name}}
+        listed = {identity(each.manifest, default): each.manifest for each in self._platform.products}
+        return listed.get(identity(claim, namespace)) or self._run.objects.find(claim, namespace)
 
     def _removal(self, operator: str, plan: Plan) -> Iterator[str]:
         """Every product needs the base operators."""
@@ -126,19 +193,14 @@ class _Guards:
                 f"could not start again: {some(inline)}. Change their volumes to `ephemeral` ones first."
             )
 
-    def _products(self) -> Iterator[str]:
+    def _missing_operators(self) -> Iterator[str]:
         platform = self._platform
-        workloads = replace(platform.drivers, also_tolerated=(), every_node=False)
         for product in platform.products:
             manifest, operator = product.manifest, operator_of(product.manifest["apiVersion"])
             if operator in platform.unwanted:
                 yield f"{title(manifest)} needs the {operator} operator. Take that out of stackable_absent_operators."
             elif operator and operator not in platform.operators and not self._run.objects.resource(manifest):
                 yield f"{title(manifest)} needs the {operator} operator. Add that to stackable_operators."
-            if product.pods:
-                judgement = guards.judge_product(product.pods, workloads, self._coverage, self._nodes)
-                self._run.outcome.warnings += judgement.warnings
-                yield from judgement.problems
 
     @cached_property
     def _coverage(self) -> guards.Coverage:
@@ -147,7 +209,7 @@ class _Guards:
     def _covers(self, driver: str, plan: Plan | None) -> Callable[[Node], bool]:
         if plan is None:  # Something else installs it.
             registered = registered_drivers(self._run.client)
-            return lambda node: driver in registered.get(node.name, ())
+            return lambda node: driver in registered.get(node.name, ()) or node.name in self._starting
         if constraints := _daemon_set(list(plan.rendered.lasting)):
             return lambda node: admits(node, constraints)
         # A chart that did not render has been reported, and its products are judged as if it had.

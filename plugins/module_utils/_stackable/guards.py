@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from .._charts.installed import Installed
 from .._charts.judgement import Judgement, judge_fit
 from .._charts.target import Target
-from .._model.node import Node
+from .._model.node import Json, Node
 from .._model.pod import Constraints
 from .._model.storage import Volume
 from .._model.workloads import Workloads
 from .._placement.fit import Subject, placements
 from .._text import some
 from .catalogue import Version
+from .products import Product, leftovers, pods_of
 
 Coverage = Mapping[str, Callable[[Node], bool]]
 
@@ -56,7 +58,7 @@ def judge_product(pods: Iterable[Subject], workloads: Target, covered: Coverage,
     """`covered` says, for each CSI driver, whether a Node will have it."""
     judgement = Judgement()
     for pod in pods:
-        fits = set(placements([pod], nodes)[0].fits)
+        fits = set(placements([pod], workloads.without_stopped(nodes))[0].fits)
         bare = {
             driver: names
             for driver, covers in covered.items()
@@ -72,3 +74,25 @@ def judge_product(pods: Iterable[Subject], workloads: Target, covered: Coverage,
         else:
             judge_fit(pod, workloads, nodes, judgement)
     return judgement
+
+
+def judge_applied(
+    product: Product, applied: Json, workloads: Target, covered: Coverage, nodes: Collection[Node]
+) -> Judgement:
+    """Judges the role groups that are placed otherwise once `applied`, which keeps the fields that others own."""
+    judgement = judge_product([pod for pod in pods_of(applied) if pod not in product.pods], workloads, covered, nodes)
+    cause = (
+        f"The cause is {some(leftovers(product.manifest, applied))}, set in the cluster but not by the inventory, "
+        "which applying leaves in place. Remove that with `kubectl edit`."
+    )
+    return replace(judgement, problems=[f"{problem}\n  {cause}" for problem in judgement.problems])
+
+
+def judge_plain(workload: Subject, workloads: Target, needed: Coverage, nodes: Collection[Node]) -> Judgement:
+    """`needed` has the drivers that it mounts."""
+    if not needed:
+        unplaced = f"{workload.kind} {workload.name} is not placed on a pool: it runs wherever its own spec allows."
+        return Judgement(warnings=[unplaced])
+    judgement = judge_product([workload], workloads, needed, nodes)
+    fix = "Fix: a plain workload is not placed for you, so give it a workload pool's selector and tolerations."
+    return replace(judgement, problems=[f"{problem}\n  {fix}" for problem in judgement.problems])

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from .._model.node import Json
 from .._placement.fit import Subject
 from .._placement.manifests import workloads_in
 from .._policy import values
-from .catalogue import operator_of
+from .catalogue import DRIVERS, operator_of
 
 POOLS = "metalpool.k8s/pools"
 # A role is whatever has roleGroups, and these. Spark's have pods even where the manifest leaves them out.
@@ -22,30 +23,103 @@ _IMPLIED = {"SparkApplication": ("job", "driver", "executor"), "SparkConnectServ
 # These read no config.affinity.
 _OVERRIDES_ONLY = ("job", "server")
 _AFFINITY, _OVERRIDES = ("config", "affinity"), ("podOverrides", "spec")
+_PLACEMENT = (
+    *((*_AFFINITY, name) for name in ("nodeSelector", "nodeAffinity")),
+    *((*_OVERRIDES, name) for name in ("nodeName", "nodeSelector", "tolerations")),
+    (*_OVERRIDES, "affinity", "nodeAffinity"),
+)
+_POD_SPECS = (("spec",), ("spec", "template", "spec"), ("spec", "jobTemplate", "spec", "template", "spec"))
 
 
 @dataclass(frozen=True)
 class Product:
-    """A manifest as it is to be applied. `pods` stand for those of each role group, and are empty for other kinds."""
+    """A manifest as it is to be applied. `pods` stand for those of each role group, and are empty for other kinds.
+
+    `given` is the inventory's manifest, and `plain` the workload that it is, if no operator stands behind it.
+    """
 
     manifest: Json = field(repr=False)
+    given: Json = field(repr=False)
     pods: tuple[Subject, ...] = ()
+    plain: Subject | None = None
 
 
-def read_product(manifest: Json, workloads: Target) -> Product:
-    if operator_of(manifest["apiVersion"]) is None:
-        return Product(manifest)
-    default = _default_target(manifest, workloads)
-    pods = []
-    for name in _roles(manifest):
-        role = _placed_role(name, _block(manifest, ("spec", name)), default, workloads)
-        manifest = merged(manifest, {"spec": {name: role}})
-        for group, levels in _groups(role):
-            subject = _subject(f"{name}.{group}" if group else name, levels)
-            pods.append(
-                replace(subject, kind=manifest["kind"], name=f"{manifest['metadata']['name']} ({subject.name})")
-            )
-    return Product(manifest, tuple(pods))
+def read_product(given: Json, workloads: Target, live: Json | None = None) -> Product:
+    """`live` is the product as the cluster has it. Its role groups stay on their pools unless `given` names others."""
+    if operator_of(given["apiVersion"]) is None:
+        try:
+            return Product(given, given, plain=next(iter(workloads_in([given])), None))
+        except MetalpoolError as error:
+            raise InvalidValueError(str(error)) from None
+    default = _default_target(given, workloads)
+    homes = _homes(given, live, workloads) if live else {}
+    manifest = given
+    for name in _roles(given):
+        role = _block(given, ("spec", name))
+        # What is new joins the rest of its role, or else of its product.
+        usual = next((home for (other, _), home in homes.items() if other == name), next(iter(homes.values()), default))
+        targets = {group: homes.get((name, group), usual) for group, _ in _groups(role)}
+        manifest = merged(manifest, {"spec": {name: _placed_role(name, role, targets, workloads)}})
+    return Product(manifest, given, pods_of(manifest))
+
+
+def pods_of(manifest: Json) -> tuple[Subject, ...]:
+    """One for each role group, placed as the manifest has it."""
+    kind, name = manifest["kind"], manifest["metadata"]["name"]
+    return tuple(replace(pod, kind=kind, name=f"{name} ({pod.name})") for pod in _subjects(manifest).values())
+
+
+def leftovers(manifest: Json, applied: Json) -> Iterator[str]:
+    """The role groups and the fields of placement that the `applied` object has beyond its manifest."""
+    for role in _roles(applied):
+        groups = ("spec", role, "roleGroups")
+        for level in (("spec", role), *((*groups, name) for name in _block(applied, groups))):
+            fields = [(*level, *path) for path in _PLACEMENT]
+            if extra := [path for path in fields if at(applied, path) not in (None, at(manifest, path))]:
+                yield from map(".".join, extra)
+            elif level[:-1] == groups and level[-1] not in _block(manifest, groups):
+                yield ".".join(level)
+
+
+def mounted_drivers(workload: Json, find_claim: Callable[[str], Json | None]) -> list[str]:
+    """Stackable's CSI drivers that a plain workload needs. Each has a StorageClass of its own name."""
+    volumes = [volume for path in _POD_SPECS for volume in _items(workload, (*path, "volumes"))]
+    names = (at(volume, ("persistentVolumeClaim", "claimName")) for volume in volumes)
+    claims = [
+        *_items(workload, ("spec", "volumeClaimTemplates")),
+        *(at(volume, ("ephemeral", "volumeClaimTemplate")) for volume in volumes),
+        *(find_claim(str(name)) for name in names if name),
+    ]
+    used = [
+        *(at(volume, ("csi", "driver")) for volume in volumes),
+        *(at(claim, ("spec", "storageClassName")) for claim in claims),
+    ]
+    return [driver for driver in DRIVERS.values() if driver in used]
+
+
+def _subjects(manifest: Json) -> dict[tuple[str, str], Subject]:
+    """By role and group."""
+    return {
+        (role, group): _subject(f"{role}.{group}" if group else role, levels)
+        for role in _roles(manifest)
+        for group, levels in _groups(_block(manifest, ("spec", role)))
+    }
+
+
+def _homes(given: Json, live: Json, workloads: Target) -> dict[tuple[str, str], Target]:
+    """The workload pools that the role groups are on, for those whose pools the manifest leaves open."""
+    if at(given, ("metadata", "annotations", POOLS)) is not None or given["kind"] == "OpaCluster":
+        return {}
+    chosen = {key for key, pod in _subjects(given).items() if workloads.confines(pod.constraints)}
+    # Pools may overlap, and the narrowest that holds a group is the one that it was put on.
+    singles = [Target((pool,)) for pool in sorted(workloads.pools, key=lambda pool: (-len(pool.selector), pool.name))]
+    homes = {}
+    with suppress(InvalidValueError):  # A placement that cannot be read names no pool.
+        for key, pod in _subjects(live).items():
+            reached = workloads.reached_by(pod.constraints)
+            if reached.pools and key not in chosen:
+                homes[key] = next((each for each in singles if each.confines(pod.constraints)), reached)
+    return homes
 
 
 def _default_target(manifest: Json, workloads: Target) -> Target:
@@ -78,7 +152,7 @@ def _groups(role: Json) -> Iterator[tuple[str, tuple[Json, ...]]]:
         yield "", (role,)
 
 
-def _placed_role(name: str, role: Json, default: Target, workloads: Target) -> Json:
+def _placed_role(name: str, role: Json, targets: Mapping[str, Target], workloads: Target) -> Json:
     """Once a group has a placement of its own, each group is placed by itself, so that the role's cannot clash."""
     groups = {group: levels for group, levels in _groups(role) if group}
     for levels in (*groups.values(), (role,)):
@@ -86,9 +160,10 @@ def _placed_role(name: str, role: Json, default: Target, workloads: Target) -> J
             raise InvalidValueError(
                 f"{name} has config.tolerations, which is ignored; use podOverrides.spec.tolerations"
             )
-    if not any(_overrides_placement(levels[-1]) for levels in groups.values()):
-        return merged(role, _additions(name, [role], default, workloads))
-    added = {group: _additions(name, levels, default, workloads) for group, levels in groups.items()}
+    first, *others = targets.values()
+    if all(each == first for each in others) and not any(_overrides_placement(each[-1]) for each in groups.values()):
+        return merged(role, _additions(name, [role], first, workloads))
+    added = {group: _additions(name, levels, targets[group], workloads) for group, levels in groups.items()}
     return merged(role, {"roleGroups": added})
 
 
@@ -141,6 +216,11 @@ def _block(tree: Json, path: Path) -> Json:
     if not isinstance(found or {}, Mapping):
         raise InvalidValueError(f"{'.'.join(path)} must be a mapping")
     return dict(found or {})
+
+
+def _items(tree: Json, path: Path) -> list[object]:
+    found = at(tree, path)
+    return found if isinstance(found, list) else []
 
 
 def _without_empty(fields: Json) -> dict[str, Any]:

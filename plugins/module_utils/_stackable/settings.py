@@ -7,12 +7,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from .._charts import settings as shared
+from .._charts.changes import repeats
 from .._charts.release import Source
 from .._charts.target import Target
 from .._charts.values import merged
 from .._errors import InvalidValueError
 from .._model.node import Json
 from .._policy import values
+from .._policy.startup_taint import STARTUP_TAINT, read_startup_key
 from .._policy.variables import Variables
 from .catalogue import BASE, DRIVERS, PRODUCTS, Version, parse_operators, parse_version
 from .products import Product, read_product
@@ -21,7 +23,7 @@ _OWN = (
     *("release", "state", "namespace", "operators", "base_operators", "absent_operators", "operators_pool"),
     *("workload_pools", "kubelet_dir", "values", "products", "products_namespace"),
 )
-VARIABLES = (*(f"stackable_{name}" for name in _OWN), *shared.source_variables("stackable_chart"))
+VARIABLES = (*(f"stackable_{name}" for name in _OWN), *shared.source_variables("stackable_chart"), STARTUP_TAINT)
 _NOWHERE = Target(())
 
 
@@ -40,6 +42,7 @@ class Platform:
     values: Mapping[str, Json] = field(default_factory=dict, repr=False)
     products: tuple[Product, ...] = ()
     products_namespace: str = "default"
+    startup_key: str | None = None
 
     def values_of(self, operator: str) -> Json:
         return merged(self.values.get("all", {}), self.values.get(operator, {}))
@@ -59,6 +62,9 @@ def read_platform(variables: Variables, settings: shared.Settings) -> Platform |
         shared.require(variables, "stackable_workload_pools", "the pools for the products and their CSI drivers")
     workloads = variables.read("stackable_workload_pools", settings.target, _NOWHERE)
     manifests = variables.read("stackable_products", shared.manifests, []) if operators else []
+    home = variables.read("stackable_products_namespace", shared.dns_label, Platform.products_namespace)
+    for repeat in repeats(manifests, home):
+        variables.reject("stackable_products", repeat)
     products = []
     for manifest in manifests if workloads.pools else ():
         with variables.checking("stackable_products", f"{manifest['kind']} {manifest['metadata']['name']}"):
@@ -74,7 +80,8 @@ def read_platform(variables: Variables, settings: shared.Settings) -> Platform |
         kubelet_dir=variables.read("stackable_kubelet_dir", _absolute_path, None),
         values=variables.read("stackable_values", partial(_values, {*BASE, *PRODUCTS, *operators}), {}),
         products=tuple(products),
-        products_namespace=variables.read("stackable_products_namespace", shared.dns_label, "default"),
+        products_namespace=home,
+        startup_key=read_startup_key(variables),
     )
 
 

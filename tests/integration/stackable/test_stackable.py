@@ -162,3 +162,29 @@ def test_one_bad_operator_or_product_stops_all(lab, tmp_path):
     assert "NifiCluster flows (nodes.default) is aimed at operators1" in refusal
     assert "KafkaCluster bus needs the kafka operator" in refusal
     assert lab.revisions() == {}
+
+
+def test_a_product_is_judged_as_the_cluster_would_keep_it(lab):
+    lab.vars |= {"stackable_operators": "nifi", "stackable_products": PRODUCTS}
+    lab.converge()
+    assert not lab.converge(stackable_workload_pools=["gpu", "data"])["changed"]
+
+    astray = {"config": {"affinity": {"nodeSelector": {"kubernetes.io/hostname": "operators1"}}}}
+    flows = f"/apis/nifi.stackable.tech/v1alpha1/namespaces/{lab.namespace}/nificlusters/flows"
+    lab.api.request("PATCH", flows, json={"spec": {"nodes": {"roleGroups": {"default": astray}}}}, headers=MERGE)
+    volumes = [{"name": "tls", "csi": {"driver": "secrets.stackable.tech"}}]
+    spec = {"containers": [{"name": "client", "image": "client"}], "volumes": volumes}
+    client = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "client"}, "spec": spec}
+    revisions = lab.revisions()
+    refusal = lab.run(stackable_release="26.7.0", stackable_products=[*PRODUCTS, client])["msg"]
+    assert "The cause is spec.nodes.roleGroups.default.config.affinity.nodeSelector" in refusal
+    assert "Pod client is aimed at operators1" in refusal
+    assert lab.revisions() == revisions
+
+
+def test_a_workload_pool_may_still_wait_for_node_sitter(lab):
+    lab.cluster.add_node("spot1", {"nodepool": "spot"}, ["node-sitter:NoSchedule"])
+    lab.vars["metalpool_pools"].append({"name": "spot", "external": True})
+    lab.vars |= {"stackable_operators": "nifi", "stackable_products": PRODUCTS, "stackable_workload_pools": "spot"}
+    assert "the taint node-sitter:NoSchedule is not tolerated" in lab.run(check=True)["msg"]
+    assert "create NifiCluster flows" in str(lab.converge(node_sitter_startup_taint="node-sitter")["lines"])

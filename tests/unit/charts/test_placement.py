@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +12,7 @@ from plugins.module_utils._model.node import Taint
 from plugins.module_utils._model.pod import Constraints
 from plugins.module_utils._policy.marks import Mark
 from plugins.module_utils._policy.pools import Pool
+from plugins.module_utils._run.chart_wait import Watcher, rollouts_of
 from tests.unit.placement.objects import affinity, node
 
 DATA = Pool("data", {"nodepool": "data"})
@@ -86,6 +89,33 @@ def test_an_empty_external_pool_is_judged_by_its_declared_taints():
     target, selector = Target((SPOT,)), {**SPOT.selector, "kubernetes.io/os": "linux"}
     assert verdict(target, [], nodeSelector=selector, **target.tolerations()).problems == []
     assert "the taint spot:NoExecute is not tolerated" in verdict(target, [], nodeSelector=selector).problems[0]
+
+
+STOPPED = [
+    {"ready": False},
+    {"ready": False, "taints": ["node.kubernetes.io/unreachable:NoSchedule"]},
+    {"cordoned": True},
+]
+
+
+@pytest.mark.parametrize("state", STOPPED)
+def test_an_external_pool_of_stopped_nodes_counts_as_empty(state):
+    target, nodes = Target((SPOT,)), [node("spot1", SPOT.selector, **state)]
+    assert verdict(target, nodes, **target.scheduling()) == verdict(target, [], **target.scheduling())
+    assert "is not tolerated" in verdict(target, nodes, nodeSelector=SPOT.selector).problems[0]
+
+    spec = {"template": {"spec": target.scheduling()}}
+    workload = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}, "spec": spec}
+    for known, awaited in ((nodes, False), ([*nodes, node("spot2", SPOT.selector)], True)):
+        watcher = Watcher(Mock(), Mock(find=Mock(return_value=None)), {each.name: each for each in known})
+        assert bool(watcher.unready(list(rollouts_of(release(target), [workload])))) == awaited
+
+
+def test_a_pool_that_is_ours_or_partly_in_service_is_not_empty():
+    ours, spot = Target((DATA,)), Target((SPOT,))
+    assert verdict(ours, [node("data1", DATA.selector, cordoned=True)], **ours.scheduling()).problems
+    nodes = [node("spot1", SPOT.selector, ready=False, cordoned=True), node("spot2", SPOT.selector, ["x:NoSchedule"])]
+    assert verdict(spot, nodes, **spot.scheduling()).problems
 
 
 def test_a_daemon_set_for_every_node_must_tolerate_our_taints_but_not_others():

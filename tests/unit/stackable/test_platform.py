@@ -66,6 +66,15 @@ def test_a_mistake_is_named(given, message):
         read(**given)
 
 
+def test_an_object_may_be_listed_only_once():
+    def config(api_version="v1", **metadata):
+        return {"apiVersion": api_version, "kind": "ConfigMap", "metadata": {"name": "it", **metadata}}
+
+    assert len(read(stackable_products=[config(), config(namespace="data"), config("example.com/v1")]).products) == 3
+    with pytest.raises(MetalpoolError, match="ConfigMap it in data is given 2 times"):
+        read(stackable_products=[config(), config(namespace="data")], stackable_products_namespace="data")
+
+
 def test_values_set_by_hand_follow_the_split_and_lose_only_their_placement():
     spread = {"podAntiAffinity": {"mine": 1}}
     assert carried(

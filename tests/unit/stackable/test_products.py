@@ -1,12 +1,13 @@
 import pytest
 
 from plugins.module_utils._charts.target import Target
+from plugins.module_utils._charts.values import merged
 from plugins.module_utils._errors import InvalidValueError
 from plugins.module_utils._placement.fit import placements
 from plugins.module_utils._policy.marks import Mark
 from plugins.module_utils._policy.pools import Pool
-from plugins.module_utils._stackable.guards import judge_product
-from plugins.module_utils._stackable.products import POOLS, read_product
+from plugins.module_utils._stackable.guards import judge_applied, judge_plain, judge_product
+from plugins.module_utils._stackable.products import POOLS, mounted_drivers, read_product
 from tests.unit.placement.objects import affinity, node
 
 GPU = Pool("gpu", {"nodepool": "gpu"}, marks={Mark("gpu", "NoSchedule"): ""})
@@ -119,3 +120,82 @@ def test_a_role_that_would_hang_is_refused(role, without_driver, message):
     pods = product(nodes={**role, "roleGroups": {"a": {}}}).pods
     (problem,) = judge_product(pods, WORKLOADS, {"secrets": lambda each: each.name != without_driver}, NODES).problems
     assert message in problem
+
+
+COVERED = {"secrets": WORKLOADS.contains}
+REORDERED = Target(WORKLOADS.pools[::-1])
+
+
+@pytest.mark.parametrize(
+    ("groups", "field"),
+    [
+        ({"a": selecting(disk="nvme")}, "spec.nodes.roleGroups.a.config.affinity.nodeSelector,"),
+        ({"a": overriding(nodeName="other1")}, "spec.nodes.roleGroups.a.podOverrides.spec.nodeName,"),
+        ({"b": {"replicas": 1}}, "spec.nodes.roleGroups.b,"),
+    ],
+)
+def test_a_leftover_that_strands_pods_is_named(groups, field):
+    found = product(nodes={"roleGroups": {"a": overriding(tolerations=[]) if "b" in groups else {}}})
+    applied = merged(found.manifest, {"spec": {"nodes": {"roleGroups": groups}}})
+    (problem,) = judge_applied(found, applied, WORKLOADS, COVERED, NODES).problems
+    assert f"The cause is {field}" in problem
+
+
+def test_a_harmless_leftover_passes():
+    found = product(nodes={"roleGroups": {"a": {}}})
+    applied = merged(found.manifest, {"spec": {"nodes": selecting(disk="nvme")}})
+    assert judge_applied(found, applied, WORKLOADS, COVERED, NODES).problems == []
+
+
+@pytest.mark.parametrize("groups", [{"a": {}}, {"a": selecting(nodepool="gpu"), "b": selecting(disk="nvme")}])
+def test_reordering_the_pools_moves_only_a_new_product(groups):
+    before = product(nodes={"roleGroups": groups})
+    assert read_product(before.given, REORDERED, before.manifest).manifest == before.manifest
+    assert read_product(before.given, REORDERED).manifest != before.manifest
+
+
+def test_a_new_group_joins_those_that_chose_no_pool():
+    groups = {"a": selecting(nodepool="gpu"), "b": {}}
+    live, given = (
+        product(nodes={"roleGroups": groups}).manifest,
+        product(nodes={"roleGroups": {**groups, "c": {}}}).given,
+    )
+    assert homes(read_product(given, REORDERED, live))["it (nodes.c)"] == ("data1", "data2")
+
+
+def test_an_annotation_a_selector_or_the_loss_of_its_pool_moves_a_product():
+    role = {"roleGroups": {"a": {}}}
+    before = product(nodes=role)
+    for given, pools in (
+        (product(pools="gpu", nodes=role).given, WORKLOADS),
+        (product(nodes={**role, **selecting(nodepool="gpu")}).given, WORKLOADS),
+        (before.given, Target((GPU,))),
+    ):
+        assert homes(read_product(given, pools, before.manifest)) == {"it (nodes.a)": ("gpu1",)}
+
+
+def plain(templates=(), **pod):
+    spec = {"template": {"spec": pod}, "volumeClaimTemplates": list(templates)}
+    manifest = {"apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": {"name": "client"}, "spec": spec}
+    return read_product(manifest, WORKLOADS)
+
+
+def test_a_driver_is_found_however_it_is_mounted():
+    driver = "listeners.stackable.tech"
+    claim = {"spec": {"storageClassName": driver}}
+    for found in (
+        plain(volumes=[{"csi": {"driver": driver}}]),
+        plain(volumes=[{"ephemeral": {"volumeClaimTemplate": claim}}]),
+        plain(volumes=[{"persistentVolumeClaim": {"claimName": "ours"}}]),
+        plain([claim]),
+    ):
+        assert mounted_drivers(found.manifest, {"ours": claim}.get) == [driver]
+    assert mounted_drivers(plain(volumes=[{"persistentVolumeClaim": {"claimName": "x"}}]).manifest, {}.get) == []
+
+
+def test_a_plain_workload_must_keep_to_the_drivers_that_it_mounts():
+    assert "is aimed at other1" in judge_plain(plain().plain, WORKLOADS, COVERED, NODES).problems[0]
+    assert judge_plain(plain(nodeSelector={"nodepool": "data"}).plain, WORKLOADS, COVERED, NODES).problems == []
+    unplaced = judge_plain(plain().plain, WORKLOADS, {}, NODES)
+    assert unplaced.problems == []
+    assert "StatefulSet client is not placed" in unplaced.warnings[0]
