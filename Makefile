@@ -12,6 +12,7 @@ SCENARIOS := $(patsubst extensions/molecule/%/lab.yml,molecule-%,$(wildcard exte
 export PATH := $(VENV)/bin:$(PATH)
 export ANSIBLE_COLLECTIONS_PATH := $(CACHE)/collections
 export ANSIBLE_HOME := $(CACHE)/ansible
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export HYPOTHESIS_STORAGE_DIRECTORY := $(CACHE)/hypothesis
 
 .PHONY: help demo lab docs bench test unit integration molecule $(SCENARIOS) lint sanity lock tools

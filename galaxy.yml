@@ -22,6 +22,6 @@ build_ignore:
   - "*.tar.gz"
   - Makefile
   - awx
-  - extensions/molecule
+  - extensions
   - pyproject.toml
   - tests

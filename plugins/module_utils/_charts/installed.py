@@ -22,7 +22,9 @@ class Record:
     paths: tuple[Path, ...] = ()
 
     def to_text(self) -> str:
-        return json.dumps({"version": _RECORD_VERSION, "digest": self.digest, "paths": self.paths}, separators=(",", ":"))
+        return json.dumps(
+            {"version": _RECORD_VERSION, "digest": self.digest, "paths": self.paths}, separators=(",", ":")
+        )
 
     @classmethod
     def from_text(cls, text: str | None) -> Record:

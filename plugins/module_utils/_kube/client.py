@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import tempfile
+import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -33,6 +34,7 @@ PAGE_SIZE = 500
 REQUEST_TIMEOUT = 30.0
 # Long enough for an API server to restart. A server that has never answered is not waited for.
 RETRY_FOR = 60.0
+_TOKEN_KEPT_FOR = 5.0
 _TRANSIENT = (429, 500, 502, 503, 504)
 
 
@@ -74,6 +76,9 @@ class Client:
         self._options = options
         self._pool = RESTClientObject(configuration).pool_manager
         self._clock_offset: float | None = None
+        self._token: str | None = None
+        self._token_due = 0.0
+        self._token_lock = threading.Lock()
 
     def close(self) -> None:
         self._pool.clear()
@@ -180,8 +185,13 @@ class Client:
             return "Bearer " + "".join(self._options["api_key"].split())
         if "password" in self._options:
             return self._configuration.get_basic_auth_token()
-        token = self._configuration.auth_settings().get("BearerToken")  # Refreshes an expired one.
-        return (token["value"] or "").strip() if token else None
+        # The library reloads its settings on each call, and may run an exec plugin: not for every request and thread.
+        with self._token_lock:
+            if time.monotonic() >= self._token_due:
+                token = self._configuration.auth_settings().get("BearerToken")  # Refreshes an expired one.
+                self._token = (token["value"] or "").strip() if token else None
+                self._token_due = time.monotonic() + _TOKEN_KEPT_FOR
+            return self._token
 
     def _decode(self, response: BaseHTTPResponse, request: str) -> Json:
         try:
