@@ -134,11 +134,12 @@ def fleet_of(fleet, count):
 
 
 def test_a_run_killed_at_random_points_leaves_nothing_half_written(fleet, cluster):
-    fleet_of(fleet, 400)
+    fleet_of(fleet, 600)
+    fleet.vars["nodes_workers"] = 2  # Slow enough that every kill comes well before the run's end.
     chance, seen = random.Random(2), []
     for _ in range(3):
         target = chance.choice(
-            [name for name, state in zip(names(400), states(cluster), strict=True) if state == OLD][:60]
+            [name for name, state in zip(names(600), states(cluster), strict=True) if state == OLD][:60]
         )
         process = fleet.start()
         wait_for(lambda name=target: "x" in cluster.labels(name), f"the run to reach {target}", pause=0.005)
@@ -149,8 +150,8 @@ def test_a_run_killed_at_random_points_leaves_nothing_half_written(fleet, cluste
         seen.append(states(cluster))
         cluster.api.delete("leases", "metalpool", "kube-system")  # Instead of waiting for it to expire.
     assert all(state in (OLD, NEW) for snapshot in seen for state in snapshot)
-    assert 0 < seen[0].count(NEW) < 400
-    assert (fleet.run().code, states(cluster)) == (0, [NEW] * 400)
+    assert 0 < seen[0].count(NEW) < 600
+    assert (fleet.run().code, states(cluster)) == (0, [NEW] * 600)
 
 
 def test_four_jobs_on_slices_give_the_result_of_one_and_share_the_budget(fleet, cluster, tmp_path):
