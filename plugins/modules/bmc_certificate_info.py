@@ -50,7 +50,7 @@ options:
   workers:
     description: The most servers to ask at the same time.
     type: int
-    default: 256
+    default: 384
 requirements:
   - PySocks, for a SOCKS5 proxy
 """

@@ -65,7 +65,7 @@ options:
   workers:
     description: The most servers to read at the same time.
     type: int
-    default: 256
+    default: 384
   ca_files:
     description:
       - CA files that are not on the machine where the task runs, as a mapping of each O(ca_path) to its PEM text.

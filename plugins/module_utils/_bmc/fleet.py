@@ -24,7 +24,7 @@ from .transport.tls import TlsContexts
 __all__ = ["ALL_SECTIONS", "DEFAULT_WORKERS", "ReadError", "Readings", "read_servers", "visit_all"]
 
 # A worker holds one socket and nearly always waits for it, so this stays well within 1,024 open files.
-DEFAULT_WORKERS = 256
+DEFAULT_WORKERS = 384
 
 _Outcome = dict[str, Any] | ReadError
 _Target = TypeVar("_Target", bound=Endpoint)

@@ -64,7 +64,7 @@ argument_specs:
       bmc_workers:
         description: How many BMCs are read at once. It holds for the whole play.
         type: raw
-        default: 256
+        default: 384
       node_name:
         description:
           - The exact name of the host's Node.
