@@ -5,12 +5,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
 from ..module_utils._errors import Problems
-from ..module_utils._kube.client import connect
 from ..module_utils._policy import values
 from ..module_utils._policy.control_plane import VARIABLES, parse_settings
 from ..module_utils._policy.planned import PLANNED_NODES, describe_planned
@@ -29,7 +27,7 @@ class ActionModule(ControllerAction):
         problems.raise_if_any()
         if settings.workloads is None:
             return Outcome().as_result() | {"planned": planned}
-        with connect(connection or {}, os.environ) as client:
+        with self.connected(connection) as client:
             outcome = run_control_plane(client, settings, bool(self._task.check_mode), self.progress, planned)
         planned |= describe_planned(change.after for change in outcome.changes if self._task.check_mode)
         return outcome.as_result(diff=bool(self._task.diff)) | {"planned": planned}

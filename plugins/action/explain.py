@@ -5,27 +5,27 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
 from ..module_utils._errors import Problems
-from ..module_utils._kube.client import connect
+from ..module_utils._kube.cluster import check_cluster_id
 from ..module_utils._policy import values
 from ..module_utils._policy.variables import Variables
 from ..module_utils._run.explain import explain_pods
 from ..plugin_utils._action import CLUSTER_VARIABLE, ControllerAction, connection_options
 from ..plugin_utils._inventory import Inventory
 
-_VARIABLES = ("explain_pod", "explain_namespace")
+_VARIABLES = ("explain_pod", "explain_namespace", "metalpool_cluster_id")
 
 
 class ActionModule(ControllerAction):
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
         variables = Variables(inventory.cluster_settings((*_VARIABLES, CLUSTER_VARIABLE)), problems)
-        pod, namespace = (variables.read(name, values.text, None) for name in _VARIABLES)
+        pod, namespace, cluster_id = (variables.read(name, values.text, None) for name in _VARIABLES)
         connection = connection_options(variables)
         problems.raise_if_any()
-        with connect(connection or {}, os.environ) as client:
+        with self.connected(connection) as client:
+            check_cluster_id(client, cluster_id)
             # Ansible is slow to carry a list of every Node for every pod, and the playbook needs only the words.
             return {"changed": False, "lines": explain_pods(client, pod, namespace)["lines"]}

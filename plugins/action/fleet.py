@@ -4,9 +4,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-from ..module_utils._errors import Problems
+from ..module_utils._errors import MetalpoolError, Problems
+from ..module_utils._kube.cluster import cluster_id
 from ..module_utils._policy import values
 from ..module_utils._policy.marks import SOURCES
 from ..module_utils._policy.planned import describe_planned
@@ -35,5 +37,10 @@ class ActionModule(FleetAction):
         digest = Variables(given, problems).read(_DIGEST, values.text, None)
         with self.open_fleet(inventory, problems, sources) as (client, fleet, access):
             outcome = reconcile(client, fleet, access, check_mode, self.progress, digest)
+            if outcome.is_first_run and not access.cluster_id:
+                with suppress(MetalpoolError):  # An account may lack the right to look it up.
+                    line = f"metalpool_cluster_id: {cluster_id(client)}"
+                    self.progress("So that this inventory refuses any other cluster, add to its group_vars/all:")
+                    self.progress(line)
         planned = describe_planned(step.after for step in outcome.applied if check_mode)
         return node_report(outcome, check_mode, self._task.diff) | {"planned": planned}

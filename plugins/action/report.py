@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from ..module_utils._errors import InvalidValueError, Problems
+from ..module_utils._kube.eviction import eviction_obstacle
 from ..module_utils._kube.nodes import list_nodes
 from ..module_utils._kube.workloads import load_workloads, registered_drivers
 from ..module_utils._model.node import Json
@@ -42,7 +44,8 @@ class ActionModule(FleetAction):
         with self.open_fleet(inventory, problems, frozenset(SOURCES)) as (client, fleet, _access):
             nodes, workloads = list_nodes(client), load_workloads(client)
             drivers = workloads.registered_drivers or registered_drivers(client)
-            report = build_report(observe(fleet, nodes, workloads, drivers, int(client.now())), client.host)
+            seen = observe(fleet, nodes, workloads, drivers, int(client.now()), partial(eviction_obstacle, client))
+            report = build_report(seen, client.host)
 
         lines = terminal_lines(report, rows)
         for variable, path in destinations.items():

@@ -27,6 +27,13 @@ options:
         whatever O(ca_path) and O(validate_certs) say.
       - The error for an untrusted certificate shows its fingerprint.
     type: str
+  trust_file:
+    description:
+      - The file on the controller in which the playbook C(metalpool.k8s.trust) has recorded fingerprints. A server
+        without a O(fingerprint) gets the one recorded for its name, or else for its address.
+      - By default, the file that the playbooks use, but only for a server with neither O(ca_path) nor
+        O(validate_certs=false).
+    type: path
   validate_certs:
     description: If V(false), the password goes to whoever answers at the address. Prefer O(fingerprint).
     type: bool
@@ -74,9 +81,13 @@ attributes:
     support: N/A
     details: It changes nothing.
   action_group:
-    description: Takes its defaults from C(group/metalpool.k8s.all) in C(module_defaults).
+    description: Takes its defaults from C(group/metalpool.k8s.bmc) in C(module_defaults).
     support: full
-    membership: [metalpool.k8s.all]
+    membership: [metalpool.k8s.bmc, metalpool.k8s.all]
+"""
+
+    READING = r"""
+options: {}
 requirements:
   - sushy >= 5.14
   - proliantutils, for iLO 4

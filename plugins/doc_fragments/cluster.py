@@ -10,7 +10,7 @@ options:
   kubeconfig:
     description:
       - A kubeconfig, as a path or as a mapping.
-      - By default, the service account of the pod that Ansible runs in, then E(KUBECONFIG), then C(~/.kube/config).
+      - By default, as for kubectl, E(KUBECONFIG) or C(~/.kube/config), then the service account of Ansible's own pod.
     type: raw
   context:
     description: The kubeconfig context to use, instead of the current one.
@@ -19,7 +19,7 @@ options:
     description: The URL of the API server. Together with credentials, it replaces the kubeconfig.
     type: str
   api_key:
-    description: A bearer token.
+    description: A bearer token. It replaces all credentials in the kubeconfig, a client certificate too.
     type: str
   username:
     description: The user name for basic authentication, which only a proxy in front of the API server may accept.
@@ -44,7 +44,7 @@ options:
     type: path
     aliases: [key_file]
   proxy:
-    description: The URL of a proxy on the way to the API server.
+    description: The URL of a proxy, with its login. By default, the kubeconfig's C(proxy-url), then E(HTTPS_PROXY).
     type: str
   no_proxy:
     description: Hosts, domains and networks, separated by commas, that are reached without the proxy.
@@ -63,7 +63,7 @@ options:
         description: The C(User-Agent) header.
         type: str
   persist_config:
-    description: Whether a refreshed token is saved to the kubeconfig.
+    description: Whether a refreshed OpenID Connect token is saved to the kubeconfig.
     type: bool
   impersonate_user:
     description: A user to act as.
@@ -77,4 +77,16 @@ notes:
     and its name in capitals, such as E(K8S_AUTH_KUBECONFIG).
 requirements:
   - kubernetes
+"""
+
+    GROUP = r"""
+options:
+  cluster_id:
+    description: The UID of the namespace C(kube-system). Any other cluster is refused.
+    type: str
+attributes:
+  action_group:
+    description: Takes its defaults from C(group/metalpool.k8s.cluster) in C(module_defaults).
+    support: full
+    membership: [metalpool.k8s.cluster, metalpool.k8s.all]
 """

@@ -75,12 +75,14 @@ from ansible.inventory.data import InventoryData
 from ansible.inventory.host import Host
 from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
+from ansible.utils.display import Display
 
 from ..module_utils._errors import MetalpoolError
 from ..module_utils._kube.client import connect
 from ..module_utils._policy import values
 from ..module_utils._run.node_hosts import describe_hosts, groups_of, host_variables
 from ..module_utils._run.node_options import policy_from_options
+from ..module_utils._text import printable
 from ..plugin_utils._action import CONNECTION_NAMES, validated_connection
 from ..plugin_utils._inventory import plain
 from ..plugin_utils._source import add_host, name_cluster
@@ -118,6 +120,8 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
         listing: dict[str, Any] = {name: plain(options[name]) for name in _LISTING_OPTIONS}
         policy = policy_from_options(listing)
         with connect(connection, os.environ) as client:
+            for warning in client.connection.warnings:
+                Display().warning(printable(warning))
             if not options["cache"]:
                 return describe_hosts(client, policy, listing["label_selector"])
             # One file can stand for many clusters, by way of KUBECONFIG or the current context.

@@ -11,14 +11,9 @@ description:
   - Makes one TLS handshake with each BMC, in parallel, and sends it no request and no credential.
   - It verifies nothing. The playbook C(metalpool.k8s.trust) records these fingerprints, and notices when one changes.
   - A BMC that shows no certificate is listed in RV(errors), and doesn't fail the task.
+  - It takes all the options of its action group, but uses only O(proxy) and O(timeout) of them.
 author: The metalpool.k8s maintainers
-attributes:
-  check_mode:
-    description: Only reads, so it runs the same in check mode.
-    support: full
-  diff_mode:
-    description: Changes nothing, so there is no diff.
-    support: none
+extends_documentation_fragment: metalpool.k8s.bmc
 options:
   servers:
     description: The BMCs to ask.
@@ -40,13 +35,6 @@ options:
       timeout:
         description: Overrides O(timeout).
         type: float
-  proxy:
-    description: As O(metalpool.k8s.hardware_info#module:proxy).
-    type: str
-  timeout:
-    description: The most seconds to spend on one server.
-    type: float
-    default: 60
   workers:
     description: The most servers to ask at the same time.
     type: int
@@ -79,15 +67,14 @@ from dataclasses import asdict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._bmc.arguments import fleet_arguments, parse_fleet, server_arguments
+from ..module_utils._bmc.arguments import common_arguments, fleet_arguments, parse_fleet, server_arguments
 from ..module_utils._bmc.certificates import read_certificates
-from ..module_utils._bmc.server import DEFAULT_TIMEOUT, parse_endpoint
+from ..module_utils._bmc.server import parse_endpoint
 
 
 def main() -> None:
     each = {option: server_arguments()[option] for option in ("proxy", "timeout")}
-    common = {**each, "timeout": {**each["timeout"], "default": DEFAULT_TIMEOUT}}
-    module = AnsibleModule({**common, **fleet_arguments(each)}, supports_check_mode=True)
+    module = AnsibleModule({**common_arguments(), **fleet_arguments(each)}, supports_check_mode=True)
     readings = read_certificates(parse_fleet(module, parse_endpoint), workers=module.params["workers"])
     module.exit_json(changed=False, **asdict(readings))
 

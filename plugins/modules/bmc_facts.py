@@ -13,12 +13,19 @@ description:
   - Sets C(ansible_facts.bmc_hardware), and fails if the BMC cannot be read.
   - For a fleet, M(metalpool.k8s.hardware_info) is much faster, and stops trying a wrong password.
 author: The metalpool.k8s maintainers
-extends_documentation_fragment: metalpool.k8s.bmc
+extends_documentation_fragment:
+  - metalpool.k8s.bmc
+  - metalpool.k8s.bmc.reading
 options:
   address:
     description: The BMC, as C(host), C(host:port), an IPv6 address or an https URL.
     type: str
     required: true
+  name:
+    description:
+      - The host under which O(trust_file) has this BMC.
+      - By default, the task's host if O(address) is its C(bmc_address), or else the host recorded at O(address).
+    type: str
 attributes:
   facts:
     description: Returns an C(ansible_facts) dictionary that updates the host's facts.
@@ -147,20 +154,20 @@ import os
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._bmc.arguments import common_arguments, withdraw_secrets
+from ..module_utils._bmc.arguments import common_arguments, withdraw_logins
 from ..module_utils._bmc.fleet import read_servers
 from ..module_utils._bmc.server import InvalidServerError, parse_server
 
 
 def main() -> None:
     module = AnsibleModule(
-        argument_spec={**common_arguments(), "address": {"type": "str", "required": True}},
+        argument_spec={**common_arguments(), "address": {"type": "str", "required": True}, "name": {"type": "str"}},
         supports_check_mode=True,
     )
     options = dict(module.params)
-    withdraw_secrets(module)
+    withdraw_logins(module)
     try:
-        server = parse_server("server", options, os.environ)
+        server = parse_server(options["name"] or "HOST", options, os.environ)
     except InvalidServerError as error:
         module.fail_json(msg=str(error))
     readings = read_servers([server], sections=options["sections"])

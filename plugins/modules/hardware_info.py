@@ -14,7 +14,9 @@ description:
   - A server that cannot be read is listed in RV(errors), and doesn't fail the task.
   - When three BMCs have refused a username and password and none has accepted them, they are not tried on the rest.
 author: The metalpool.k8s maintainers
-extends_documentation_fragment: metalpool.k8s.bmc
+extends_documentation_fragment:
+  - metalpool.k8s.bmc
+  - metalpool.k8s.bmc.reading
 options:
   servers:
     description: The servers to read. An option that a server doesn't set has the task's value.

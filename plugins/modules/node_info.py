@@ -12,6 +12,7 @@ description:
 author: The metalpool.k8s maintainers
 extends_documentation_fragment:
   - metalpool.k8s.cluster
+  - metalpool.k8s.cluster.group
   - metalpool.k8s.label_keys
 attributes:
   check_mode:
@@ -50,6 +51,11 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+cluster:
+  description: The C(context) and the C(server) that the task used.
+  returned: once the connection options are understood
+  type: dict
+  sample: {context: production, server: "https://k8s.example.com:6443"}
 nodes:
   description:
     - The Nodes by name. C(pods) leaves out finished pods, and is null when O(pods=false).

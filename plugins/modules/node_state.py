@@ -16,6 +16,7 @@ author: The metalpool.k8s maintainers
 extends_documentation_fragment:
   - metalpool.k8s.changes
   - metalpool.k8s.cluster
+  - metalpool.k8s.cluster.group
   - metalpool.k8s.label_keys
 options:
   nodes:
@@ -130,9 +131,6 @@ options:
   apply_digest:
     description: The RV(digest) of an approved check run. If the plan has changed since, nothing is written.
     type: str
-  cluster_id:
-    description: The UID of the namespace C(kube-system). If set, nothing is written to a cluster with another.
-    type: str
   lease_namespace:
     description: The namespace of the Lease through which runs take turns. All runs must use the same.
     type: str
@@ -170,6 +168,11 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+cluster:
+  description: The C(context) and the C(server) that the task used.
+  returned: once the connection options are understood
+  type: dict
+  sample: {context: production, server: "https://k8s.example.com:6443"}
 nodes:
   description:
     - By Node name, its C(host), C(health), C(security) and C(pool) after the run, and whether it C(changed).
@@ -217,7 +220,6 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._kube.client import Client
 from ..module_utils._kube.module import run_cluster_module
-from ..module_utils._kube.nodes import check_cluster_id
 from ..module_utils._policy.marks import SOURCES
 from ..module_utils._run.node_options import fleet_from_options
 from ..module_utils._run.node_report import node_report
@@ -255,7 +257,6 @@ OPTIONS = {
     "on_unreadable": {"type": "str", "choices": ["fail", "warn"], "default": "fail"},
     "fail_on_degraded": {"type": "bool", "default": False},
     "apply_digest": {"type": "str"},
-    "cluster_id": {"type": "str"},
     "lease_namespace": {"type": "str", "default": "kube-system"},
     "lease_wait": {"type": "str", "default": "15m"},
 }
@@ -263,7 +264,6 @@ OPTIONS = {
 
 def apply(module: AnsibleModule, client: Client) -> dict[str, Any]:
     fleet, access = fleet_from_options(module.params, client)
-    check_cluster_id(client, access.cluster_id)
     outcome = reconcile(client, fleet, access, module.check_mode, module.log, module.params["apply_digest"])
     return node_report(outcome, module.check_mode, module._diff)
 

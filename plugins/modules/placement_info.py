@@ -15,7 +15,9 @@ description:
   - Resources, volumes and the rules between pods are not judged. For a Pending pod, RV(placements[].message) has the
     scheduler's word on those.
 author: The metalpool.k8s maintainers
-extends_documentation_fragment: metalpool.k8s.cluster
+extends_documentation_fragment:
+  - metalpool.k8s.cluster
+  - metalpool.k8s.cluster.group
 options:
   name:
     description: A pod, as C(name) or C(namespace/name). Without a namespace, it is looked for in all of them.
@@ -57,6 +59,11 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+cluster:
+  description: The C(context) and the C(server) that the task used.
+  returned: once the connection options are understood
+  type: dict
+  sample: {context: production, server: "https://k8s.example.com:6443"}
 lines:
   description: The explanation, for a person to read. Pods with the same answer share a paragraph.
   returned: success

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import signal
 import threading
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
+from ansible import constants
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._errors import InvalidValueError, MetalpoolError, Problems
-from ..module_utils._kube.connection import CONNECTION_OPTIONS
+from ..module_utils._kube.client import Client, connect
+from ..module_utils._kube.options import CONNECTION_OPTIONS
 from ..module_utils._policy import values
 from ..module_utils._policy.variables import Variables
 from ..module_utils._text import printable
@@ -55,6 +59,21 @@ class ControllerAction(ActionBase):
     @staticmethod
     def progress(message: str) -> None:
         Display().display(printable(message))
+
+    @contextmanager
+    def connected(self, options: Mapping[str, Any] | None) -> Iterator[Client]:
+        """Says which cluster it is, once in a run, before anything is asked of it."""
+        with connect(options or {}, os.environ) as client:
+            line = f"Cluster: {client.connection}"
+            # Each task has a process of its own. They share this folder, which Ansible removes when the run ends.
+            folder = Path(vars(constants)["DEFAULT_LOCAL_TMP"])
+            said = folder / f"metalpool-{hashlib.sha256(line.encode()).hexdigest()}"
+            with suppress(FileExistsError):
+                said.touch(exist_ok=False)
+                self.progress(line)
+            for warning in client.connection.warnings:
+                Display().warning(printable(warning))
+            yield client
 
 
 def connection_options(variables: Variables) -> dict[str, Any] | None:

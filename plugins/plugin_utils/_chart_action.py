@@ -12,7 +12,6 @@ from ansible.plugins.loader import module_loader
 
 from ..module_utils._charts.settings import SHARED_VARIABLES, Settings, read_settings
 from ..module_utils._errors import Problems
-from ..module_utils._kube.client import connect
 from ..module_utils._policy.planned import PLANNED_NODES
 from ..module_utils._policy.variables import Variables
 from ..module_utils._run.chart_helm import KubernetesCore
@@ -47,7 +46,7 @@ class ChartAction(ControllerAction):
         core = KubernetesCore.at(Path(module).parents[2] if module else None)
         mode = Mode(bool(self._task.check_mode), bool(self._task.diff), self.progress)
         with (
-            connect(connection or {}, os.environ) as client,
+            self.connected(connection) as client,
             chart_run(client, settings, core, mode, os.environ) as run,
         ):
             job(run)

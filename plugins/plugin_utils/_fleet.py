@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from ..module_utils._bmc.fleet import DEFAULT_WORKERS
 from ..module_utils._bmc.server import Server
 from ..module_utils._errors import MetalpoolError, Problems
-from ..module_utils._kube.client import Client, connect
-from ..module_utils._kube.nodes import check_cluster_id
+from ..module_utils._kube.client import Client
+from ..module_utils._kube.cluster import check_cluster_id
+from ..module_utils._kube.nodes import list_nodes
 from ..module_utils._policy import values
 from ..module_utils._policy.access import ACCESS_VARIABLES, Access, parse_access
-from ..module_utils._policy.hosts import HOST_VARIABLES, Host, read_host
+from ..module_utils._policy.binding import needing_proof
+from ..module_utils._policy.hosts import HOST_VARIABLES, NAMING_VARIABLES, Host, read_host
 from ..module_utils._policy.policy import POLICY_VARIABLES, Policy, read_policy
 from ..module_utils._policy.startup_taint import STARTUP_TAINT, read_startup_key, refuse_permanent_use
 from ..module_utils._policy.variables import Variables
@@ -48,43 +50,52 @@ class FleetAction(ControllerAction):
         settings = Variables(inventory.shared(given, _SETTINGS), problems)
         policy, access = read_policy(settings, sources), parse_access(settings)
         workers = settings.read("bmc_workers", partial(values.count, least=1), DEFAULT_WORKERS)
-        hosts, servers = _hosts_and_servers(inventory, given, policy, problems)
+        hosts = _hosts(given, policy, problems)
+        # A BMC's credentials are looked at only if it is going to be read.
+        read = {host.name for host in hosts if host.has_bmc and policy.needed_facts and not host.absent}
+        servers = _servers(inventory, [host for host in hosts if host.name in read], settings)
         if key := read_startup_key(settings):
             refuse_permanent_use(settings, key, policy.pools, policy.rules, ((host.name, host.marks) for host in hosts))
-        if servers:
-            servers = pinned(servers, recorded_pins(settings, inventory.sources))
         routes = Routes(JumpHosts(self).start_module, workers, self.progress)
-        fleet = Fleet(hosts, policy, None if inventory.is_slice else inventory.all_hosts)
+        others = cache(partial(_others, inventory, policy))
+        fleet = Fleet(hosts, policy, None if inventory.is_slice else inventory.all_hosts, others)
 
         connection = connection_options(settings)
         if problems.found and connection is not None:
             # One message lists every problem, so add those that only the cluster can show, if it answers.
-            with suppress(MetalpoolError), connect(connection, os.environ) as client:
+            with suppress(MetalpoolError), self.connected(connection) as client:
                 problems.found += fleet.problems(client)
         problems.raise_if_any()
 
-        with connect(connection or {}, os.environ) as client:
+        with self.connected(connection) as client:
             client.now()  # A cluster that cannot be reached is better found before the BMCs are read.
             check_cluster_id(client, access.cluster_id)
+            if unread := [host for host in hosts if host.has_bmc and host.name not in read]:
+                servers += _servers(inventory, needing_proof(unread, list_nodes(client), policy.owner), settings)
+                problems.raise_if_any()
             yield client, replace(fleet, hosts=with_hardware(hosts, servers, policy, routes)), access
 
 
-def _hosts_and_servers(
-    inventory: Inventory, given: Mapping[str, Mapping[str, Any]], policy: Policy, problems: Problems
-) -> tuple[list[Host], list[Server]]:
-    """A BMC's credentials are looked at only if it is going to be read."""
-    hosts, servers = [], []
-    reading = bool(policy.needed_facts)
-    known = frozenset(inventory.all_hosts)
+def _hosts(given: Mapping[str, Mapping[str, Any]], policy: Policy, problems: Problems) -> list[Host]:
+    hosts = []
     jump_hosts = {str(found.get(VIA_VARIABLE)) for found in given.values()}
     for name, found in given.items():
         variables = Variables(found, problems, name)
         has_bmc = variables.raw("bmc_address") is not None
-        host = replace(read_host(name, variables, policy), has_bmc=has_bmc, is_jump_host=name in jump_hosts)
-        hosts.append(host)
-        if host.has_bmc and reading and not host.absent:
-            bmc = Variables(inventory.variables(name, BMC_VARIABLES), problems, name)
-            if server := read_server(name, bmc, known, os.environ):
-                servers.append(server)
+        hosts.append(replace(read_host(name, variables, policy), has_bmc=has_bmc, is_jump_host=name in jump_hosts))
+    return hosts
+
+
+def _others(inventory: Inventory, policy: Policy) -> list[Host]:
+    """The hosts outside this run, with only what it takes to find their Nodes."""
+    in_run = set(inventory.play_hosts)
+    given = {name: inventory.variables(name, NAMING_VARIABLES) for name in inventory.all_hosts if name not in in_run}
+    return _hosts(given, policy, Problems())
+
+
+def _servers(inventory: Inventory, hosts: Sequence[Host], settings: Variables) -> list[Server]:
+    known, problems = frozenset(inventory.all_hosts), settings.problems
+    given = [Variables(inventory.variables(host.name, BMC_VARIABLES), problems, host.name) for host in hosts]
+    servers = [server for each in given if (server := read_server(str(each.host), each, known, os.environ))]
     check_distinct(servers, problems)
-    return hosts, servers
+    return pinned(servers, recorded_pins(settings, inventory.sources)) if servers else []

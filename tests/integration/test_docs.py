@@ -2,6 +2,8 @@ import re
 
 import yaml
 
+from plugins.module_utils._bmc.arguments import common_arguments
+from plugins.module_utils._kube.options import CONNECTION_OPTIONS
 from tests.docs import reference
 from tests.lab.binaries import ROOT
 
@@ -24,12 +26,13 @@ def test_every_link_leads_somewhere():
     assert broken == []
 
 
-def test_every_module_with_options_is_in_the_action_group():
-    grouped = yaml.safe_load((ROOT / "meta/runtime.yml").read_text())["action_groups"]["all"]
-    modules, actions = (
-        {path.stem for path in (ROOT / "plugins" / kind).glob("*.py")} for kind in ("modules", "action")
-    )
-    assert set(grouped) >= modules - actions
+def test_every_module_with_options_is_in_the_action_group_whose_options_it_takes():
+    groups = yaml.safe_load((ROOT / "meta/runtime.yml").read_text())["action_groups"]
+    documented = reference.ansible_doc("module", *reference.ansible_doc("module", "--list", reference.COLLECTION))
+    options = {name.rpartition(".")[2]: set(each["doc"].get("options", ())) for name, each in documented.items()}
+    assert sorted(groups["bmc"] + groups["cluster"]) == groups["all"] == sorted(filter(options.get, options))
+    for group, shared in (("bmc", {*common_arguments()}), ("cluster", {*CONNECTION_OPTIONS, "cluster_id"})):
+        assert [name for name in groups[group] if not shared <= options[name]] == []
 
 
 def test_no_role_has_a_secret_among_its_options():

@@ -47,6 +47,7 @@ def install_and_run_site(fleet, source, *arguments):
     run(readme_step("ansible-galaxy collection install").removesuffix(".") + source, fleet.directory, fleet.environment)
     site = fleet.run(*arguments, playbook="metalpool.k8s.site")
     assert site.code == 0, site
+    assert site.output.count(f"Cluster: context lab, server {fleet.cluster.api.url}") == 1
     assert "deprecat" not in site.output.lower()
     assert fleet.cluster.labels("gpu1")["nodepool"] == "gpu"
     assert len(fleet.cluster.api.list("deployments", "stackable-operators")) == 4

@@ -12,6 +12,8 @@ CACHE = ROOT / ".cache"
 CURRENT = "1.34.3"
 # The control-plane taint changed its key across these releases.
 OLDER = ("1.23.6", "1.24.3")
+# It has no Eviction in policy/v1.
+TOO_OLD = "1.17.5"
 
 
 def tools():
@@ -61,5 +63,5 @@ if __name__ == "__main__":
     tools()
     openssh()
     helm3()
-    for release in (CURRENT, *OLDER):
+    for release in (CURRENT, *OLDER, TOO_OLD):
         kubernetes(release)

@@ -15,8 +15,8 @@ _CONTAINER = {"name": "main", "image": "registry.example.com/app"}
 
 
 @contextmanager
-def running_cluster(directory, version=binaries.CURRENT):
-    with control_plane(directory, version) as plane, kubelet(plane.api):
+def running_cluster(directory, version=binaries.CURRENT, **options):
+    with control_plane(directory, version, **options) as plane, kubelet(plane.api):
         yield Cluster(plane)
 
 

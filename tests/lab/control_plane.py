@@ -37,13 +37,14 @@ class ControlPlane:
 
 
 @contextmanager
-def control_plane(directory, version=binaries.CURRENT):
+def control_plane(directory, version=binaries.CURRENT, flags=(), controllers=True, tokens=None):
+    """`flags` are for the API server. Without `controllers`, only that and etcd run."""
     directory.mkdir(parents=True, exist_ok=True)
     programs = binaries.kubernetes(version)
     etcd = binaries.tools() / "etcd"
     api_port, etcd_port, peer_port = free_ports(3)
     url = f"https://127.0.0.1:{api_port}"
-    tokens = {"admin": secrets.token_hex(16), "guest": secrets.token_hex(16)}
+    tokens = tokens or {"admin": secrets.token_hex(16), "guest": secrets.token_hex(16)}
     _write_credentials(directory, url, tokens)
 
     with ExitStack() as stack:
@@ -67,22 +68,28 @@ def control_plane(directory, version=binaries.CURRENT):
             if previous := running.get(directory / "kube-apiserver.log"):
                 previous.kill()
                 previous.wait()
-            start(programs / "kube-apiserver", *_apiserver_flags(directory, api_port, etcd_port))
+            start(programs / "kube-apiserver", *_apiserver_flags(directory, version, api_port, etcd_port), *flags)
             wait_for(lambda: answers("/readyz"), "kube-apiserver")
 
         plane = ControlPlane(directory, version, url, tokens, api, restart_apiserver)
         start(etcd, *_etcd_flags(directory, etcd_port, peer_port))
         restart_apiserver()
+        if not controllers:
+            wait_for(lambda: answers("/api/v1/namespaces/kube-system"), "the namespaces")
+            yield plane
+            return
 
         client = (f"--kubeconfig={plane.kubeconfig()}", "--leader-elect=false", "--secure-port=0")
         client += ("--kube-api-qps=500", "--kube-api-burst=1000")
         # With no real kubelet there are no heartbeats, and this controller would mark every Node unreachable.
-        lifecycle = "nodelifecycle" if version in binaries.OLDER else "node-lifecycle-controller"
+        lifecycle = "nodelifecycle" if version != binaries.CURRENT else "node-lifecycle-controller"
+        client += ("--port=0",) if version == binaries.TOO_OLD else ()  # Its plain port opens on every interface.
         start(programs / "kube-scheduler", *client)
         start(
             programs / "kube-controller-manager",
             *client,
             f"--controllers=*,-{lifecycle}",
+            f"--service-account-private-key-file={directory / 'signing.pem'}",  # Before 1.21, a pod waits for a token.
             f"--flex-volume-plugin-dir={directory / 'flex'}",
         )
         wait_for(lambda: answers("/api/v1/namespaces/default/serviceaccounts/default"), "kube-controller-manager")
@@ -101,10 +108,11 @@ def _etcd_flags(directory, port, peer_port):
     )
 
 
-def _apiserver_flags(directory, port, etcd_port):
+def _apiserver_flags(directory, version, port, etcd_port):
     return (
         f"--etcd-servers=http://127.0.0.1:{etcd_port}",
         "--bind-address=127.0.0.1",
+        *(["--insecure-port=0"] if version == binaries.TOO_OLD else []),
         "--advertise-address=127.0.0.1",
         f"--secure-port={port}",
         "--endpoint-reconciler-type=none",
@@ -130,7 +138,9 @@ def _write_credentials(directory, url, tokens):
             serialization.Encoding.PEM, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption()
         )
     )
-    (directory / "tokens.csv").write_text(f"{tokens['admin']},admin,1,system:masters\n{tokens['guest']},guest,2\n")
+    groups = {"admin": ",system:masters"}
+    rows = (f"{token},{user},{user}{groups.get(user, '')}\n" for user, token in tokens.items())
+    (directory / "tokens.csv").write_text("".join(rows))
     for user, token in tokens.items():
         kubeconfig = {
             "apiVersion": "v1",

@@ -1,6 +1,7 @@
 """`make demo`: a tour of the collection on the lab. It checks each claim that it prints."""
 
 import json
+import re
 import subprocess
 import sys
 import textwrap
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from plugins.module_utils._text import table
 from tests.lab.__main__ import running_lab, stop_on_signals
+from tests.lab.bmc import build_server
 
 FENCE = "hardware.metalpool/storage=critical:NoSchedule"
 
@@ -33,6 +35,7 @@ def play(fleet, playbook):
     print(f"\n$ ansible-playbook -i inventory.yml metalpool.k8s.{playbook}", flush=True)
     run = fleet.run(playbook=f"metalpool.k8s.{playbook}")
     expect(run.code == 0, f"the playbook to succeed:\n{run.output}\n")
+    print(*re.findall(r"^Cluster: .*", run.output, re.MULTILINE), sep="\n")
     print("\n".join(shown_lines(run.output)).rstrip(), flush=True)
     return run
 
@@ -80,9 +83,23 @@ def follow_a_fault(fleet):
     expect(fleet.cluster.labels("data1")["health"] == "OK", "data1 to be OK")
 
 
+def refuse_another_inventory(fleet):
+    heading(
+        "6. Staging's inventory meets this cluster",
+        "Its host data1.staging.example.com finds the Node data1 by name, but its BMC is another machine's.",
+    )
+    hosts, before = fleet.hosts, fleet.cluster.versions()
+    fleet.hosts = {"data1.staging": {"bmc_address": fleet.farm.add(build_server("staging")).address}}
+    run = fleet.run()
+    fleet.hosts = hosts
+    refusal = re.search(r"Nothing was written\. Is this the right cluster.*?of its own\.", run.output, re.DOTALL)
+    expect(run.code and refusal and fleet.cluster.versions() == before, "a refusal, and no write to the cluster")
+    print("", *(textwrap.fill(line, 100, subsequent_indent="  ") for line in refusal[0].splitlines()), sep="\n")
+
+
 def install_on_pools(fleet):
     heading(
-        "6. Everything in one run, with Stackable on its pools",
+        "7. Everything in one run, with Stackable on its pools",
         "Real Helm installs small stand-ins for the charts. The controllers go on the pool services, and the CSI "
         "drivers on every Node of data and gpu, the fenced one too.",
     )
@@ -107,7 +124,8 @@ def main():
         "Simulated: the BMCs and the kubelets, so no container runs.",
     )
     with running_lab(Path(__file__).with_name("demo.yml")) as fleet:
-        for chapter in (label_the_fleet, schedule_on_health, change_nothing, follow_a_fault, install_on_pools):
+        chapters = (label_the_fleet, schedule_on_health, change_nothing, follow_a_fault, refuse_another_inventory)
+        for chapter in (*chapters, install_on_pools):
             chapter(fleet)
     print("\nThe lab has stopped. `make lab` starts it for you to try things in.")
 

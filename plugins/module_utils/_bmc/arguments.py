@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 from ansible.module_utils.basic import AnsibleModule
 
+from .._no_log import withdraw_secrets
 from .._policy.verdicts.health import COMPONENTS
 from .facts import ALL_SECTIONS
 from .fleet import DEFAULT_WORKERS
 from .server import DEFAULT_TIMEOUT, InvalidServerError
 
-_MASK = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
 _Parsed = TypeVar("_Parsed")
 
 
@@ -35,12 +35,13 @@ def server_arguments() -> dict[str, dict[str, Any]]:
 
 
 def common_arguments() -> dict[str, dict[str, Any]]:
-    """The options of the `bmc` documentation fragment."""
+    """The options of the action group `bmc`, and of its documentation fragment."""
     arguments = server_arguments()
     arguments["validate_certs"]["default"] = True
     arguments["timeout"]["default"] = DEFAULT_TIMEOUT
     sections = {"type": "list", "elements": "str", "choices": list(ALL_SECTIONS), "default": list(ALL_SECTIONS)}
-    return {**arguments, "sections": sections}
+    # The action plugin has turned trust_file into fingerprints, since that file is on the controller.
+    return {**arguments, "sections": sections, "trust_file": {"type": "path"}}
 
 
 def fleet_arguments(each: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
@@ -67,20 +68,11 @@ def parse_fleet(module: AnsibleModule, parse: Callable[[str, dict[str, Any]], _P
             servers.append(parse(entry["name"], params | own))
         except InvalidServerError as error:
             problems += [f"{entry['name']}: {option} {message}" for option, message in error.problems]
-    withdraw_secrets(module)
+    withdraw_logins(module)
     if problems:
         module.fail_json(msg="\n".join(["No BMC was read, because of:", *problems]))
     return servers
 
 
-def withdraw_secrets(module: AnsibleModule) -> None:
-    """Call once the parameters are parsed, and before any result.
-
-    Ansible blanks out every occurrence of a secret in a result, so the password `OK` would turn a
-    health into asterisks. The parameters are the only place in a result that holds a secret, so it
-    is masked there, and Ansible is told to leave the rest alone.
-    """
-    for options in (module.params, *(module.params.get("servers") or ())):
-        secrets = ["password", "proxy", *(["address"] if "@" in (options.get("address") or "") else [])]
-        options.update({name: _MASK for name in secrets if options.get(name) is not None})
-    module.no_log_values.clear()
+def withdraw_logins(module: AnsibleModule) -> None:
+    withdraw_secrets(module, ("password", "proxy"), "address")

@@ -71,3 +71,14 @@ def merge_pins(
 
     states = {host: state(host) for host in seen}
     return {**recorded, **{host: pin for host, pin in seen.items() if states[host] != "changed"}}, states
+
+
+def pinned_host(pins: Mapping[str, Pin], name: str | None, address: str | None) -> str | None:
+    """The host whose pin holds for a module's server: the one of its name, or else the one at its address."""
+    if name in pins:
+        return name
+    found = {pin.fingerprint: host for host, pin in pins.items() if pin.address == address}
+    if len(found) > 1:  # Behind two jump hosts.
+        hosts = " and ".join(found.values())
+        raise InvalidValueError(f"{hosts} are both recorded at {address}; give the one that you mean as its name")
+    return next(iter(found.values()), None)

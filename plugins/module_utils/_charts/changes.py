@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from .._hiding import Secrets
 from .._model.node import Json
 from .._placement.manifests import workloads_in
 from .._text import printable, some
-from .hiding import Secrets
 from .installed import Installed
 from .release import Chart, Rendered, is_test
 from .values import at, differing, merged, nested, without

@@ -1,18 +1,12 @@
-"""JSON requests to the API server.
-
-The `kubernetes` library supplies authentication and TLS. Its typed models are skipped: they take seconds to import
-and to fill.
-"""
+"""JSON requests to the API server. The library's typed models are skipped: they take seconds to import and fill."""
 
 from __future__ import annotations
 
 import json
-import tempfile
-import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
@@ -20,21 +14,18 @@ from urllib.parse import urlencode
 
 from .._errors import MetalpoolError
 from .._model.node import Json
-from .connection import load_configuration, resolve_options
-from .kubeconfig import as_kubeconfig
+from .connection import Connection, resolve_connection
+from .credentials import CredentialError
+from .transport import Transport, require_library
 
 if TYPE_CHECKING:
-    from kubernetes.client import Configuration
     from urllib3 import BaseHTTPResponse
 
-# Connections are opened as threads need them, and this many are kept.
-_KEPT_CONNECTIONS = 128
 CONNECTIONS = 8
 PAGE_SIZE = 500
 REQUEST_TIMEOUT = 30.0
 # Long enough for an API server to restart. A server that has never answered is not waited for.
 RETRY_FOR = 60.0
-_TOKEN_KEPT_FOR = 5.0
 _TRANSIENT = (429, 500, 502, 503, 504)
 
 
@@ -51,37 +42,30 @@ class ApiError(MetalpoolError):
         cause = str(body.get("message", "no reason given")).rstrip(".")
         super().__init__(f"The API server answered {status} to {request}: {cause}.{remedies.get(status, '')}")
 
+    @property
+    def is_unknown_path(self) -> bool:
+        """Whether the API itself is missing. For a missing object, the answer names that."""
+        return self.status == HTTPStatus.NOT_FOUND and not (self.body.get("details") or {}).get("name")
+
 
 @contextmanager
 def connect(options: Mapping[str, Any], environ: Mapping[str, str]) -> Iterator[Client]:
-    resolved = resolve_options(options, environ)
-    with tempfile.TemporaryDirectory(prefix="metalpool-") as scratch, warnings.catch_warnings():
+    # Little of it is used, and late, but a run must not find it missing half-way.
+    require_library("kubernetes", "kubernetes")
+    connection = resolve_connection(options, environ)
+    with closing(Transport(connection, environ)) as transport, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Unverified HTTPS request")  # The user asked for it, with validate_certs.
-        client = Client(load_configuration(resolved, environ, scratch), resolved)
-        try:
-            yield client
-        finally:
-            client.close()
+        yield Client(connection, transport)
 
 
 class Client:
     """Safe to share between threads."""
 
-    def __init__(self, configuration: Configuration, options: Mapping[str, Any]) -> None:
-        from kubernetes.client.rest import RESTClientObject
-
-        configuration.connection_pool_maxsize = _KEPT_CONNECTIONS
-        self.host = str(configuration.host).rstrip("/")
-        self._configuration = configuration
-        self._options = options
-        self._pool = RESTClientObject(configuration).pool_manager
+    def __init__(self, connection: Connection, transport: Transport) -> None:
+        self.connection = connection
+        self.host = connection.server
+        self._transport = transport
         self._clock_offset: float | None = None
-        self._token: str | None = None
-        self._token_due = 0.0
-        self._token_lock = threading.Lock()
-
-    def close(self) -> None:
-        self._pool.clear()
 
     def now(self) -> float:
         """The API server's time, on which all runs agree whatever their own clocks say."""
@@ -91,7 +75,7 @@ class Client:
 
     def kubeconfig(self) -> Json:
         """This very connection, for a program such as Helm. It holds the current token, so ask again for each use."""
-        return as_kubeconfig(self._configuration, self._options, self._authorization())
+        return self._transport.kubeconfig()
 
     def get(self, path: str) -> Json:
         return self.request("GET", path)
@@ -133,8 +117,8 @@ class Client:
                 check()
             try:
                 response = self._send(method, path, body, timeout, content_type)
-            except MetalpoolError:
-                if self._clock_offset is None or time.monotonic() >= deadline:
+            except MetalpoolError as error:
+                if isinstance(error, CredentialError) or self._clock_offset is None or time.monotonic() >= deadline:
                     raise
             else:
                 if response.status not in _TRANSIENT or time.monotonic() >= deadline:
@@ -147,51 +131,12 @@ class Client:
     def _send(
         self, method: str, path: str, body: Json | None, timeout: float, content_type: str | None
     ) -> BaseHTTPResponse:
-        from urllib3.exceptions import HTTPError
-
-        headers = self._headers(method)
-        if content_type:
-            headers["Content-Type"] = content_type
+        usual = "application/merge-patch+json" if method == "PATCH" else "application/json"
         content = None if body is None else json.dumps(body).encode()
-        try:
-            response = self._pool.request(
-                method, self.host + path, body=content, headers=headers, timeout=timeout, retries=False, redirect=False
-            )
-        except (HTTPError, OSError) as error:
-            raise MetalpoolError(
-                f"Cannot reach the API server at {self.host}: {error}. Check its address, its CA and the network."
-            ) from None
+        response = self._transport.send(method, path, content, content_type or usual, timeout)
         if self._clock_offset is None:
             self._clock_offset = _clock_offset(response.headers.get("Date"))
         return response
-
-    def _headers(self, method: str) -> Any:
-        from urllib3._collections import HTTPHeaderDict
-
-        content_type = "application/merge-patch+json" if method == "PATCH" else "application/json"
-        headers = HTTPHeaderDict({"Accept": "application/json", "Content-Type": content_type})
-        headers["User-Agent"] = "metalpool"  # Also our name in managedFields and in the audit log.
-        if authorization := self._authorization():
-            headers["Authorization"] = authorization
-        if "impersonate_user" in self._options:
-            headers["Impersonate-User"] = self._options["impersonate_user"]
-        for group in self._options.get("impersonate_groups", ()):
-            headers.add("Impersonate-Group", group)
-        return headers
-
-    def _authorization(self) -> str | None:
-        if "api_key" in self._options:
-            # A token read from a file ends in a newline, and the HTTP library would quote it in its error.
-            return "Bearer " + "".join(self._options["api_key"].split())
-        if "password" in self._options:
-            return self._configuration.get_basic_auth_token()
-        # The library reloads its settings on each call, and may run an exec plugin: not for every request and thread.
-        with self._token_lock:
-            if time.monotonic() >= self._token_due:
-                token = self._configuration.auth_settings().get("BearerToken")  # Refreshes an expired one.
-                self._token = (token["value"] or "").strip() if token else None
-                self._token_due = time.monotonic() + _TOKEN_KEPT_FOR
-            return self._token
 
     def _decode(self, response: BaseHTTPResponse, request: str) -> Json:
         try:

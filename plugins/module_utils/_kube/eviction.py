@@ -10,6 +10,8 @@ from .._errors import MetalpoolError
 from .._model.pod import Pod
 from .._text import counted
 from .client import ApiError, Client
+from .cluster import lacking
+from .credentials import CredentialError
 from .workloads import PODS
 
 _FIRST_PAUSE = 0.2
@@ -28,6 +30,16 @@ class EvictionError(MetalpoolError):
         super().__init__(
             "\n".join([f"{counted(len(left), 'pod')} did not leave in {timeout:g} s:", *lines[:_LISTED], *rest])
         )
+
+
+def eviction_obstacle(client: Client) -> str | None:
+    """Why no pod can be evicted from this cluster, if that is so. Ask before a cordon goes up."""
+    served = {each["name"]: each.get("version") for each in client.get("/api/v1")["resources"]}
+    return None if served.get("pods/eviction") == "v1" else _too_old(client)
+
+
+def _too_old(client: Client) -> str:
+    return lacking(client, "the Eviction API, policy/v1", "1.22")
 
 
 def evict(
@@ -74,7 +86,11 @@ def _request_eviction(client: Client, pod: Pod) -> str:
     try:
         client.request("POST", f"/api/v1/namespaces/{pod.namespace}/pods/{pod.name}/eviction", eviction, patient=False)
     except ApiError as error:
+        if error.is_unknown_path:
+            raise MetalpoolError(f"No pod can be evicted: {_too_old(client)}") from None
         return _refusal(error)
+    except CredentialError:
+        raise
     except MetalpoolError:
         return "the API server could not be reached"
     return _TERMINATING

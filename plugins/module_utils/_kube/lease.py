@@ -15,6 +15,7 @@ from http import HTTPStatus
 from .._errors import MetalpoolError
 from .._model.node import Json
 from .client import ApiError, Client
+from .cluster import lacking
 
 NAME = "metalpool"
 DURATION = 30
@@ -120,6 +121,9 @@ class Lease:
             else:
                 self._send("PUT", self._path, {**current, "spec": spec}, patient)
         except ApiError as error:
+            if error.is_unknown_path:
+                cause = lacking(self._client, "the Lease API, coordination.k8s.io/v1", "1.14")
+                raise MetalpoolError(f"Nothing was written: runs take turns by a Lease, and {cause}") from None
             if error.status != HTTPStatus.CONFLICT:
                 raise
             return False

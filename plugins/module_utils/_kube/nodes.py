@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any
 
-from .._errors import MetalpoolError
 from .._model.node import Node
 from .client import ApiError, Client
 
@@ -49,14 +48,3 @@ def write_node(client: Client, before: Node, after: Node, check: Callable[[], No
 
 def _changes(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str | None]:
     return {key: after.get(key) for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
-
-
-def check_cluster_id(client: Client, wanted: str | None) -> None:
-    if not wanted:
-        return
-    actual = client.get("/api/v1/namespaces/kube-system")["metadata"]["uid"]
-    if actual != wanted.lower():
-        raise MetalpoolError(
-            f"Nothing was written: {client.host} is the cluster {actual}, but metalpool_cluster_id is {wanted}. "
-            "Check the kubeconfig and its context, or correct metalpool_cluster_id."
-        )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from .._model.pod import Pod
 from .._model.storage import CsiDaemonSet, Volume
 from .._model.workloads import Workloads
-from .client import Client
+from .client import ApiError, Client
 
 PODS = "/api/v1/pods"
 _OCCUPYING_A_NODE = "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"
@@ -29,10 +29,16 @@ def list_pods(client: Client) -> tuple[Pod, ...]:
 
 
 def registered_drivers(client: Client) -> dict[str, frozenset[str]]:
-    """The CSI drivers on each Node."""
+    """The CSI drivers on each Node. Before Kubernetes 1.17, none is known."""
+    try:
+        listed = list(client.items("/apis/storage.k8s.io/v1/csinodes"))
+    except ApiError as error:
+        if not error.is_unknown_path:
+            raise
+        return {}
     return {
         each["metadata"]["name"]: frozenset(driver["name"] for driver in each["spec"].get("drivers") or ())
-        for each in client.items("/apis/storage.k8s.io/v1/csinodes")
+        for each in listed
     }
 
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
+from .._documents import check_shape, yaml_documents
 from .._errors import InvalidValueError, MetalpoolError
 from .._model.node import EFFECTS, Json
 from .._model.pod import REQUIRED, Constraints
 from .._model.selector import OPERATORS
-from .._text import suggestion
 from .fit import Subject
 
 _TEMPLATE = ("spec", "template", "spec")
@@ -22,8 +21,7 @@ _POD_SPECS = {
 }
 _BUILT_IN_GROUPS = ("", "apps", "batch")
 
-# A type stands for any value of it, a tuple for a choice, [x] for a list of x, and a key `str` for any key.
-_REQUIREMENT = {"key": str, "operator": OPERATORS, "values": [str]}
+_REQUIREMENT = {"key": str, "operator": OPERATORS, "values": [str], all: ("key", "operator")}
 _TERM = {"matchExpressions": [_REQUIREMENT], "matchFields": [_REQUIREMENT]}
 _TOLERATION = {"key": str, "operator": ("", "Equal", "Exists", "Gt", "Lt"), "value": str, "effect": ("", *EFFECTS)}
 _POD_SPEC = {
@@ -32,7 +30,6 @@ _POD_SPEC = {
     "affinity": {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [_TERM]}}},
     "tolerations": [_TOLERATION],
 }
-_CONTAINERS: dict[type, tuple[Any, str]] = {dict: (Mapping, "a mapping"), list: (list, "a list")}
 
 
 def workloads_in(manifests: Iterable[object], namespace: str | None = None) -> list[Subject]:
@@ -66,19 +63,10 @@ def objects_in(items: Iterable[object]) -> Iterator[Json]:
 
 
 def _documents(text: str) -> list[object]:
-    import yaml
-
-    base: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    loader: Any = type("ManifestLoader", (base,), {})
-    for tag in ("value", "timestamp"):  # To Kubernetes, a bare `=` and a date are text.
-        loader.add_constructor(f"tag:yaml.org,2002:{tag}", base.construct_scalar)
     try:
-        documents = list(yaml.load_all(text, loader))
-    except yaml.YAMLError as error:
-        # The parser's own message quotes the text, which may hold a Secret.
-        mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
-        raise MetalpoolError(f"The manifests are not valid YAML{where}. Correct the text.") from None
+        documents = list(yaml_documents(text))
+    except InvalidValueError as error:
+        raise MetalpoolError(f"The manifests are {error}. Correct the text.") from None
     if not all(document is None or isinstance(document, Mapping) for document in documents):
         raise MetalpoolError(
             "The manifests hold text that is no Kubernetes object. Pass a file's content, not its path."
@@ -95,7 +83,7 @@ def _pod_spec(manifest: Json) -> Json | None:
     where = ".".join(path or _TEMPLATE)
     if spec is None:
         raise InvalidValueError(f"it has no {where}; add the pod's spec there")
-    _check(spec, _POD_SPEC, where)
+    check_shape(spec, _POD_SPEC, where)
     return spec
 
 
@@ -104,20 +92,3 @@ def _at(manifest: Json, path: Iterable[str]) -> Json | None:
     for name in path:
         found = found.get(name) if isinstance(found, Mapping) else None
     return found if isinstance(found, Mapping) else None
-
-
-def _check(value: Any, shape: Any, where: str) -> None:
-    kind, noun = _CONTAINERS.get(type(shape), (str, "text; put it in quotes"))
-    if not isinstance(value, kind):
-        raise InvalidValueError(f"{where} must be {noun}")
-    if isinstance(shape, tuple) and value not in shape:
-        raise InvalidValueError(f"{where} cannot be {value!r}; {suggestion(value, filter(None, shape))}")
-    if isinstance(shape, list):
-        for index, item in enumerate(value):
-            _check(item, shape[0], f"{where}[{index}]")
-    if isinstance(shape, dict):
-        if shape is _REQUIREMENT and not (value.get("key") and value.get("operator")):
-            raise InvalidValueError(f"{where} needs a key and an operator")
-        for name, item in value.items():
-            if item is not None and (inner := shape.get(name, shape.get(str))):
-                _check(item, inner, f"{where}.{name}")

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from .._errors import Problems
 from .._model.node import Node
 from .hosts import Host
-from .ownership import Ownership
+from .ownership import Ownership, read_records
 
 # Boards leave the factory with these.
 _PLACEHOLDER_UUIDS = ("0" * 32, "f" * 32, "00020003000400050006000700080009", "12345678123456789012123456789012")
@@ -32,12 +32,13 @@ def bmc_uuid(host: Host) -> str | None:
 
 class NodeIndex:
     def __init__(self, nodes: Mapping[str, Node], records: Mapping[str, Ownership], owner: str) -> None:
+        self.nodes = nodes
+        self.recorded_hosts = {name: record.host for name, record in records.items() if record.owner == owner}
         self._index: dict[tuple[str, str | None], list[str]] = defaultdict(list)
         for name, node in nodes.items():
             keys = [("name", name), ("short", _short(name)), ("uuid", canonical_uuid(node.info.get("systemUUID")))]
             keys += [("address", _address(address)) for address in node.addresses]
-            if name in records and records[name].owner == owner:
-                keys.append(("host", records[name].host))
+            keys.append(("host", self.recorded_hosts.get(name)))
             for key in set(keys):
                 if key[1] is not None:
                     self._index[key].append(name)
@@ -73,8 +74,32 @@ class NodeIndex:
         return (
             f"its BMC reports the system UUID {host.facts['uuid']}, but Node {node.name} has "
             f"{node.info['systemUUID']}, so they are different machines. "
-            "Correct bmc_address, or set nodes_verify_uuid: false for this host."
+            "Check that this is the right cluster. Then correct bmc_address, or set nodes_verify_uuid: false for it."
         )
+
+    def needs_proof(self, host: Host, name: str) -> bool:
+        """Whether the Node is recorded as another host's, and this host's BMC could say if it is the same machine."""
+        provable = self.identifies(canonical_uuid(self.nodes[name].info.get("systemUUID")))
+        return provable and host.has_bmc and host.verify_uuid and self.recorded_hosts.get(name, host.name) != host.name
+
+    def objection(self, host: Host, name: str) -> str | None:
+        """Why the host must not write to the Node that its name finds."""
+        if self.recorded_hosts.get(name) == host.name:
+            return None
+        if mismatch := self.uuid_mismatch(host, self.nodes[name]):
+            return f"{mismatch} The Node was left as it is."
+        if host.error and self.needs_proof(host, name):
+            return (
+                f"{host.error} Node {name} is recorded as that of {self.recorded_hosts[name]}, and was left as it is "
+                "until this BMC shows the same machine. To do without that, set nodes_verify_uuid: false for this host."
+            )
+        return None
+
+    def is_namesake(self, host: Host, name: str) -> bool:
+        """Whether nothing sure ties the host to a Node that is recorded under another full name."""
+        recorded = self.recorded_hosts.get(name, host.name)
+        proven = host.node_name or name == host.name.lower() or name in self._find("uuid", bmc_uuid(host))
+        return not proven and recorded != host.name and bool(_short(host.name) and _short(recorded))
 
 
 def bind(hosts: Iterable[Host], index: NodeIndex, problems: Problems) -> tuple[dict[str, Host], list[Host]]:
@@ -91,6 +116,12 @@ def bind(hosts: Iterable[Host], index: NodeIndex, problems: Problems) -> tuple[d
             message = f"Node {found[0]} is already that of {other.name}; correct node_name, or drop one of the hosts"
             problems.add(host.name, "node_name", message)
     return bound, homeless
+
+
+def needing_proof(hosts: Iterable[Host], nodes: Mapping[str, Node], owner: str) -> list[Host]:
+    """The hosts that are about to take over another's Node. Their BMCs are asked, whatever the run's sources."""
+    index = NodeIndex(nodes, read_records(nodes)[0], owner)
+    return [host for host in hosts if any(index.needs_proof(host, name) for name in index.candidates(host))]
 
 
 def check_machines(hosts: Iterable[Host], index: NodeIndex, problems: Problems) -> list[str]:

@@ -13,16 +13,8 @@ from .syntax import read_marks
 from .variables import Variables
 
 _ADDRESS_VARIABLES = ("ansible_host", "ip", "access_ip")  # The last two are kubespray's.
-HOST_VARIABLES = (
-    "node_name",
-    "node_labels",
-    "node_taints",
-    "node_pool",
-    "nodes_state",
-    "nodes_verify_uuid",
-    "kube_override_hostname",
-    *_ADDRESS_VARIABLES,
-)
+NAMING_VARIABLES = ("node_name", "kube_override_hostname", *_ADDRESS_VARIABLES)
+HOST_VARIABLES = (*NAMING_VARIABLES, "node_labels", "node_taints", "node_pool", "nodes_state", "nodes_verify_uuid")
 
 
 @dataclass(frozen=True)

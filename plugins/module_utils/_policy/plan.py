@@ -82,7 +82,7 @@ def make_plan(survey: Survey, workloads: Workloads, may_drain: bool = True) -> P
         counted = counts_against_budget(draft, survey, workloads)
         steps.append(_step(draft, by_node.get(name, ()), counted, drain is not None and drain.node == name, survey))
     for name, record in survey.records.items():
-        if record.cordoned and name not in survey.drafts:
+        if record.cordoned and name not in survey.drafts and name not in survey.strangers:
             node = survey.nodes[name]
             steps.append(Step(node, with_ownership(lifted(node, record), replace(record, cordoned=False))))
     return Plan(survey, tuple(steps), drain)
@@ -136,7 +136,7 @@ def _with_sources(draft: Draft, edits: Sequence[Edit], selected: Collection[str]
         old,
         host=draft.host.name,
         marks=marks,
-        bmc_read=(old.bmc_read and not forgets_hardware) or draft.host.facts is not None,
+        bmc_read=(old.bmc_read or draft.host.facts is not None) and not forgets_hardware,
         unknown_since={**unselected, **declaration.unknown_since},
         clean_since={mark: since for mark, since in clean_since.items() if mark in marks},
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from .._errors import Problems
@@ -14,6 +14,7 @@ from .hosts import Host
 from .marks import Mark
 from .ownership import ANNOTATION, Ownership, read_records
 from .policy import Policy
+from .wrong_cluster import refuse_wrong_cluster
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Survey:
     """`nodes` and `records` cover the whole cluster, and `drafts` the Nodes of this run's hosts.
 
     `unreadable` gives the cause for each host whose BMC told us nothing, and `failures` names Nodes we dare not touch.
+    `strangers` are the Nodes that a host's name finds, but that are another machine, or may be.
     """
 
     policy: Policy
@@ -31,6 +33,11 @@ class Survey:
     unreadable: Mapping[str, str]
     warnings: tuple[str, ...]
     failures: tuple[str, ...]
+    strangers: Collection[str]
+
+    @property
+    def managed(self) -> list[str]:
+        return [name for name, record in self.records.items() if record.owner == self.policy.owner]
 
     @property
     def needs_workloads(self) -> bool:
@@ -46,9 +53,14 @@ class Survey:
 
 
 def survey_fleet(
-    hosts: Sequence[Host], nodes: Mapping[str, Node], policy: Policy, now: int, inventory: Collection[str] | None = None
+    hosts: Sequence[Host],
+    nodes: Mapping[str, Node],
+    policy: Policy,
+    now: int,
+    inventory: Collection[str] | None,
+    others: Callable[[], Sequence[Host]],
 ) -> Survey:
-    """`inventory` names all its hosts, those outside this run too. Raises InvalidInputError for what it finds wrong."""
+    """`inventory` names all its hosts, and `others` reads those outside this run. Raises for what it finds wrong."""
     records, damaged = read_records(nodes)
     problems = Problems()
     index = NodeIndex(nodes, records, policy.owner)
@@ -56,7 +68,7 @@ def survey_fleet(
     elsewhere = set(inventory or ()) - {host.name for host in hosts}
     unreadable = {host.name: host.error for host in homeless if host.error}
     warnings = check_machines(hosts, index, problems)
-    drafts = {}
+    drafts, strangers = {}, set()
     for name, host in sorted(bound.items()):
         record = records.get(name, Ownership(policy.owner, host.name))
         if record.owner != policy.owner:
@@ -67,7 +79,12 @@ def survey_fleet(
         elif record.host in elsewhere:
             remedy = "correct node_name, or run both hosts together"
             problems.add(host.name, "node_name", f"Node {name} is already that of {record.host}; {remedy}")
+        elif objection := index.objection(host, name):
+            strangers.add(name)
+            unreadable[host.name] = objection
         elif name not in damaged:
+            if index.is_namesake(host, name):
+                warnings.append(f"Node {name} was recorded as that of {record.host}, and is taken for {host.name}.")
             draft = draft_node(_trusted(host, nodes[name], record, index, policy), nodes[name], record, policy, now)
             drafts[name] = draft
             problems.found += draft.conflicts
@@ -75,6 +92,8 @@ def survey_fleet(
             if draft.host.error:
                 unreadable[host.name] = draft.host.error
     problems.raise_if_any()
+    if inventory is not None:
+        refuse_wrong_cluster(bound, index, elsewhere, others)
 
     warnings += _strays(homeless, bound, records, policy, inventory)
     warnings += _puzzling_settings(hosts, nodes, policy, inventory)
@@ -84,7 +103,7 @@ def survey_fleet(
         for draft in drafts.values()
         for each in draft.clashes
     ]
-    return Survey(policy, now, nodes, records, drafts, unreadable, tuple(warnings), tuple(failures))
+    return Survey(policy, now, nodes, records, drafts, unreadable, tuple(warnings), tuple(failures), strangers)
 
 
 def _trusted(host: Host, node: Node, record: Ownership, index: NodeIndex, policy: Policy) -> Host:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .._errors import Problems
@@ -33,10 +33,15 @@ class Observation:
 
 
 def observe(
-    fleet: Fleet, nodes: Mapping[str, Node], workloads: Workloads, drivers: Mapping[str, frozenset[str]], now: int
+    fleet: Fleet,
+    nodes: Mapping[str, Node],
+    workloads: Workloads,
+    drivers: Mapping[str, frozenset[str]],
+    now: int,
+    eviction_obstacle: Callable[[], str | None] = lambda: None,
 ) -> Observation:
     """Takes no client, so it cannot write, and the present and the pending come from one snapshot."""
-    copy = Rehearsal(nodes, lambda: workloads, now)
+    copy = Rehearsal(nodes, lambda: workloads, now, eviction_obstacle)
     plan = fleet.plan(copy)
     return Observation(fleet.hosts, plan.survey, converge(copy, fleet, plan), workloads, drivers)
 
@@ -56,7 +61,8 @@ def describe_machines(seen: Observation) -> list[dict[str, Any]]:
     for name, host in bound.items():
         node, draft = survey.nodes[name], survey.drafts.get(name)
         # A draft's host has lost its facts if they are those of another machine.
-        machine = _machine(draft.host if draft else host)
+        shown = replace(host, facts=None, error=survey.unreadable[host.name]) if name in survey.strangers else host
+        machine = _machine(draft.host if draft else shown)
         machine["notes"] += draft.declaration.notes if draft else ["the nodes role skips it; see the warnings"]
         after = planned.get(name, node)
         if node.cordoned and not after.cordoned:

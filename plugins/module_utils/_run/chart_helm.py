@@ -20,10 +20,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from .._charts.release import Chart, Release, Rendered
 from .._errors import MetalpoolError
 from .._kube.client import Client
+from .._kube.proxy import variable
 from .._model.node import Json
 
 _MODULE = "ansible_collections.kubernetes.core.plugins.modules.helm"
@@ -139,6 +141,8 @@ class Helm:
             "HELM_PLUGINS": str(self.scratch / "no-plugins"),  # With helm-diff, the module would overrule our plan.
             "PYTHONPATH": os.pathsep.join(filter(None, (str(self._core.root), self._environ.get("PYTHONPATH")))),
         }
+        # Our choice of proxy is in the kubeconfig. Where that names none, Helm would look at the environment.
+        environ["NO_PROXY"] = f"{urlsplit(self._client.host).hostname},{variable(self._environ, 'NO_PROXY')}"
         request = json.dumps({"ANSIBLE_MODULE_ARGS": {**named, **arguments, "_ansible_no_log": True}})
         _code, output, errors = self._spawn([sys.executable, "-P", "-m", _MODULE], environ, request)
         try:

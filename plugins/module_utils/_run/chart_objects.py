@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from http import HTTPStatus
 
 from .._charts import changes
-from .._charts.hiding import Secrets
 from .._charts.values import merged
 from .._errors import MetalpoolError
+from .._hiding import Secrets
 from .._kube.client import ApiError
 from .._kube.objects import Objects
 from .._model.node import Json

@@ -6,12 +6,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from .._charts import changes
-from .._charts.hiding import Secrets
 from .._charts.installed import Installed, Record
 from .._charts.judgement import judge
 from .._charts.release import Chart, Release, Rendered
 from .._charts.values import at, leaves, merged
 from .._errors import MetalpoolError
+from .._hiding import Secrets
 from .._kube.client import Client
 from .._kube.objects import Objects
 from .._model.node import Json, Node

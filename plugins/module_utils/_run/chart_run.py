@@ -14,13 +14,14 @@ from textwrap import indent
 from typing import Any, TypeVar
 
 from .._charts import changes
-from .._charts.hiding import Secrets
 from .._charts.installed import Installed
 from .._charts.release import Release
 from .._charts.settings import Settings
 from .._errors import MetalpoolError
+from .._hiding import Secrets
 from .._kube.client import Client
-from .._kube.nodes import check_cluster_id, list_nodes
+from .._kube.cluster import check_cluster_id
+from .._kube.nodes import list_nodes
 from .._kube.objects import Objects
 from .._kube.releases import list_releases, mark_failed, record
 from .._model.node import Json

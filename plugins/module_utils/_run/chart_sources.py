@@ -11,9 +11,9 @@ import threading
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
-from .._charts.hiding import Secrets
 from .._charts.release import Chart, Release, Source
 from .._errors import MetalpoolError
+from .._hiding import Secrets
 from .chart_helm import Helm
 
 _HINTS = (

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from .._errors import MetalpoolError
 from .._kube.client import Client
-from .._kube.eviction import EvictionError, evict
+from .._kube.cluster import check_cluster_id, server_version
+from .._kube.eviction import EvictionError, evict, eviction_obstacle
 from .._kube.lease import Lease, held_lease
-from .._kube.nodes import check_cluster_id, list_nodes, write_node
+from .._kube.nodes import list_nodes, write_node
 from .._kube.workloads import load_workloads
 from .._model.node import Json, Node
 from .._model.pod import Pod
@@ -58,7 +58,7 @@ def run_control_plane(
 ) -> Outcome:
     """A check run sees the Nodes as `planned` by an earlier play."""
     check_cluster_id(client, settings.access.cluster_id)
-    version = _server_version(client)
+    version = server_version(client)
     forecast = _forecast(client, settings, version, planned if check_mode and planned else {})
     if check_mode or not (forecast.changes or forecast.evicted):
         return forecast
@@ -118,15 +118,10 @@ def _pods_to_evict(client: Client, settings: Settings, plan: Plan, outcome: Outc
         return ()
     pods, warnings = plan_evictions(plan, load_workloads(client))
     outcome.warnings += warnings
+    if pods and (obstacle := eviction_obstacle(client)):
+        outcome.error = f"No pod was evicted: {obstacle} Move the pods yourself, or turn control_plane_evict off."
+        return ()
     return pods
-
-
-def _server_version(client: Client) -> Version:
-    text = str(client.get("/version").get("gitVersion"))
-    found = re.match(r"v(\d+)\.(\d+)", text)
-    if not found:
-        raise MetalpoolError(f"{client.host} reports its version as {text}. Check that it is a Kubernetes API server.")
-    return int(found[1]), int(found[2])
 
 
 def _diff(change: Change) -> dict[str, str]:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from .._errors import InvalidInputError, MetalpoolError, Problem
 from .._kube.client import Client
-from .._kube.eviction import EvictionError
+from .._kube.eviction import EvictionError, eviction_obstacle
 from .._kube.lease import held_lease
 from .._kube.nodes import list_nodes
 from .._kube.workloads import load_workloads
+from .._model.node import Node
 from .._model.pod import Pod
 from .._model.workloads import Workloads
 from .._policy.access import Access
@@ -20,7 +22,7 @@ from .._policy.guards.drain import Drain
 from .._policy.hosts import Host
 from .._policy.plan import Plan, Step, make_plan
 from .._policy.policy import Policy
-from .._policy.survey import survey_fleet
+from .._policy.survey import Survey, survey_fleet
 from .._text import some
 from .targets import LiveCluster, Rehearsal, Target
 
@@ -33,20 +35,24 @@ _DIGEST_VERSION = "v1"
 
 @dataclass(frozen=True)
 class Fleet:
-    """`inventory` names every host, those outside this run too, where that is known."""
+    """`inventory` names every host, where that is known. `others` reads those outside this run, which is slow."""
 
     hosts: Sequence[Host]
     policy: Policy
     inventory: Collection[str] | None = None
+    others: Callable[[], Sequence[Host]] = tuple
+
+    def survey(self, nodes: Mapping[str, Node], now: int) -> Survey:
+        return survey_fleet(self.hosts, nodes, self.policy, now, self.inventory, self.others)
 
     def plan(self, target: Target, may_drain: bool = True) -> Plan:
-        survey = survey_fleet(self.hosts, target.nodes(), self.policy, target.now(), self.inventory)
+        survey = self.survey(target.nodes(), target.now())
         return make_plan(survey, target.workloads() if survey.needs_workloads else Workloads(), may_drain)
 
     def problems(self, client: Client) -> list[Problem]:
         """What is wrong with the hosts, given the cluster's Nodes."""
         try:
-            survey_fleet(self.hosts, list_nodes(client), self.policy, int(client.now()), self.inventory)
+            self.survey(list_nodes(client), int(client.now()))
         except InvalidInputError as error:
             return error.problems
         return []
@@ -57,6 +63,7 @@ class Outcome:
     """What was done, in order, and the last plan, which says what is still held."""
 
     plan: Plan
+    is_first_run: bool = False
     applied: list[Step] = field(default_factory=list)
     evicted: dict[Pod, None] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
@@ -94,7 +101,9 @@ def reconcile(
 
 
 def _rehearse(client: Client, fleet: Fleet, digest: str | None) -> Outcome:
-    rehearsal = Rehearsal(list_nodes(client), lambda: load_workloads(client), int(client.now()))
+    rehearsal = Rehearsal(
+        list_nodes(client), partial(load_workloads, client), int(client.now()), partial(eviction_obstacle, client)
+    )
     outcome = converge(rehearsal, fleet, fleet.plan(rehearsal))
     if digest and digest != outcome.digest:
         raise MetalpoolError(
@@ -105,7 +114,7 @@ def _rehearse(client: Client, fleet: Fleet, digest: str | None) -> Outcome:
 
 
 def converge(target: Target, fleet: Fleet, plan: Plan) -> Outcome:
-    outcome = Outcome(plan)
+    outcome = Outcome(plan, is_first_run=not plan.survey.managed)
     try:
         _converge(target, fleet, outcome)
     except InvalidInputError as error:
@@ -120,6 +129,10 @@ def _converge(target: Target, fleet: Fleet, outcome: Outcome) -> None:
     attempts: dict[str, list[int]] = {}
     fruitless = 0
     while True:
+        if outcome.plan.drain and (obstacle := target.eviction_obstacle()):
+            outcome.failures.append(f"No Node was drained: {obstacle} Move the pods yourself, with kubectl drain.")
+            may_drain = False
+            outcome.plan = fleet.plan(target, may_drain)
         plan, written = outcome.plan, len(outcome.applied)
         outdated = _write(target, plan, outcome.applied)
         wrote = len(outcome.applied) > written

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 from .._kube.client import Client
-from .._kube.eviction import evict
+from .._kube.eviction import evict, eviction_obstacle
 from .._kube.nodes import list_nodes, read_node, write_node
 from .._kube.workloads import load_workloads
 from .._model.node import Node
@@ -31,6 +31,8 @@ class Target(Protocol):
 
     def write(self, steps: Sequence[Step], survey: Survey, written: Callable[[Step], None]) -> list[str]:
         """Tells `written` of each step as it lands. Returns the Nodes that have changed too much for theirs."""
+
+    def eviction_obstacle(self) -> str | None: ...
 
     def evict(self, pods: Sequence[Pod], timeout: float) -> None: ...
 
@@ -65,6 +67,9 @@ class LiveCluster:
             pool.shutdown(cancel_futures=True)
         return [step.before.name for step, done in zip(steps, landed, strict=True) if not done]
 
+    def eviction_obstacle(self) -> str | None:
+        return eviction_obstacle(self._client)
+
     def evict(self, pods: Sequence[Pod], timeout: float) -> None:
         evict(self._client, pods, timeout=timeout, check=self._check, progress=self._progress)
 
@@ -85,7 +90,14 @@ class LiveCluster:
 class Rehearsal:
     """Every write lands, and every evicted pod moves at once."""
 
-    def __init__(self, nodes: Mapping[str, Node], load: Callable[[], Workloads], now: int) -> None:
+    def __init__(
+        self,
+        nodes: Mapping[str, Node],
+        load: Callable[[], Workloads],
+        now: int,
+        eviction_obstacle: Callable[[], str | None] = lambda: None,
+    ) -> None:
+        self.eviction_obstacle = eviction_obstacle
         self._nodes = dict(nodes)
         self._load = load
         self._loaded: Workloads | None = None

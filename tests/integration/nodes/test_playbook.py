@@ -114,9 +114,10 @@ def test_unreadable_bmcs_keep_their_labels_and_fail_the_run_after_the_others_are
 
 def test_a_host_without_a_node_and_a_node_without_a_host_are_warnings(fleet):
     fleet.add_vm("gone")
+    fleet.add_vm("stays")
     fleet.vars["node_labels"] = {"rack": "r1"}
     assert fleet.run().code == 0
-    fleet.hosts = {"new": {}}
+    fleet.hosts = {"new": {}, "stays": {}}
     run = fleet.run()
     assert run.code == 0
     assert run.says("No Node yet for new.example.com", "no longer in the inventory: Node gone"), run

@@ -51,7 +51,8 @@ class _HttpHandler(_Handler):
             lines.append(line)
         if self.server.credentials:
             token = base64.b64encode(":".join(self.server.credentials).encode()).decode()
-            if f"Proxy-Authorization: Basic {token}" not in lines:
+            headers = {name.lower(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
+            if headers.get("proxy-authorization") != f"Basic {token}":
                 self.wfile.write(b"HTTP/1.1 407 Proxy Authentication Required\r\n\r\n")
                 return
         host, port = lines[0].split()[1].rsplit(":", 1)

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._charts.hiding import HIDDEN, Secrets
+from plugins.module_utils._hiding import HIDDEN, Secrets
 
 OPTIONS = [
     "fs.azure.account.key.lake.blob.core.windows.net",

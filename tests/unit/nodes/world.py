@@ -97,7 +97,9 @@ class World:
             found = {"error": reading} if isinstance(reading, str) else {"facts": reading}
             hosts.append(replace(host, has_bmc=name in self.readings, **({} if tags == "custom" else found)))
         problems.raise_if_any()
-        return Fleet(hosts, policy, list(self.hosts))
+        outside = {name: given for name, given in self.hosts.items() if limit and name not in limit.split()}
+        others = [read_host(name, Variables(given, Problems()), policy) for name, given in outside.items()]
+        return Fleet(hosts, policy, list(self.hosts), lambda: others)
 
     def target(self):
         return Rehearsal(self.nodes, lambda: Workloads(tuple(self.pods)), self.now)

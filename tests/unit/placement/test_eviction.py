@@ -4,6 +4,7 @@ import pytest
 
 from plugins.module_utils._errors import MetalpoolError
 from plugins.module_utils._kube.client import ApiError
+from plugins.module_utils._kube.credentials import CredentialError
 from plugins.module_utils._kube.eviction import EvictionError, evict
 from tests.unit.placement.objects import pod
 
@@ -14,6 +15,9 @@ class RefusingClient:
 
     def request(self, *arguments, **options):
         raise self.error
+
+    def get(self, path):
+        return {"gitVersion": "v1.21.2"}
 
     def items(self, path, **query):
         return [{"metadata": {"uid": "web"}}]
@@ -32,3 +36,15 @@ def test_a_passing_refusal_is_waited_out_and_not_blamed_on_a_budget(error, cause
         evict(RefusingClient(error), [pod("web")], timeout=0, check=lambda: None, progress=print)
 
     assert caught.value.left == {pod("web"): cause}
+
+
+@pytest.mark.parametrize(
+    ("error", "said"),
+    [
+        (ApiError(404, {"message": "the server could not find the requested resource"}, "POST"), "1.22 or later"),
+        (CredentialError("the plugin failed"), "the plugin failed"),
+    ],
+)
+def test_a_refusal_that_will_not_pass_is_not_waited_for(error, said):
+    with pytest.raises(MetalpoolError, match=said):
+        evict(RefusingClient(error), [pod("web")], timeout=0, check=lambda: None, progress=print)

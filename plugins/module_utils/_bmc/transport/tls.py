@@ -151,5 +151,6 @@ def _untrusted(server: Server, reason: str, contexts: TlsContexts, deadline: Dea
         "tls",
         f"The certificate of {server.address} is not trusted: {reason.rstrip('.')}.{shown} Compare that with the "
         f"BMC's own and set {setting('fingerprint')}, or give its CA in {setting('ca_path')}. "
-        "The playbook metalpool.k8s.trust records the fingerprints of a whole fleet.",
+        "The playbook metalpool.k8s.trust records the fingerprints of a whole fleet; if it has recorded this one, "
+        f"name its file in {setting('trust_file')}.",
     )

@@ -1,4 +1,4 @@
-"""Keeps secrets out of diffs and out of Helm's messages."""
+"""Keeps secrets out of diffs, and out of what other programs say."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from .._model.node import Json
+from ._model.node import Json
 
 HIDDEN = "(hidden)"
 _KEY = r"(api|access|private|secret|account|[-_.])key"

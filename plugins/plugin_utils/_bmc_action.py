@@ -1,0 +1,72 @@
+"""The action behind the BMC modules. It looks pins up on the controller, since a module may run on another host."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from ansible.plugins.action.normal import ActionModule as RunModule
+
+from ..module_utils._bmc.addresses import authority, parse_address
+from ..module_utils._bmc.pins import Pin, pinned_host
+from ..module_utils._errors import InvalidValueError, MetalpoolError, Problems
+from ..module_utils._policy import values
+from ..module_utils._policy.variables import Variables
+from ..module_utils._run.pin_file import PIN_VARIABLE, recorded_pins
+from ._inventory import Inventory, plain
+
+_OPTION = "trust_file"
+
+
+class BmcAction(RunModule):
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        try:
+            self._task.args = self._with_pins(dict(self._task.args), task_vars or {})
+        except MetalpoolError as error:
+            return {"failed": True, "changed": False, "msg": str(error)}
+        result: dict[str, Any] = RunModule.run(self, tmp, task_vars)
+        return result
+
+    def _with_pins(self, task: dict[str, Any], task_vars: Mapping[str, Any]) -> dict[str, Any]:
+        """Whatever is wrong with the arguments is left for the module to say."""
+        servers = task.get("servers", [task])
+        if not isinstance(servers, list) or not any(_takes_pin(task, each) for each in servers):
+            return task
+        problems = Problems()
+        inventory, host = Inventory(self._task, self._templar, task_vars, problems), task_vars["inventory_hostname"]
+        if values.is_unset(task.get(_OPTION)):
+            settings = Variables(inventory.variables(host, [PIN_VARIABLE]), problems)
+        else:
+            settings = Variables({_OPTION: plain(task[_OPTION])}, problems, spelling={PIN_VARIABLE: _OPTION})
+        pins = recorded_pins(settings, inventory.sources)
+        problems.raise_if_any()
+        if "servers" in task:
+            return task | {"servers": [_pinned(each, pins) if _takes_pin(task, each) else each for each in servers]}
+        if pins and not task.get("name"):
+            own = inventory.variables(host, ["bmc_address"]).get("bmc_address")
+            name = host if _address(own) == _address(task.get("address")) else None
+            task["name"] = pinned_host(pins, name, _address(task.get("address")))
+        return _pinned(task, pins)
+
+
+def _takes_pin(task: Mapping[str, Any], server: object) -> bool:
+    """Unless it names the file, a task that says how to check a certificate is taken at its word."""
+    if not isinstance(server, Mapping):
+        return False
+    options = {name: value for each in (task, server) for name, value in each.items() if not values.is_unset(value)}
+    with suppress(InvalidValueError):
+        undecided = "ca_path" not in options and values.boolean(options.get("validate_certs", True))
+        return "fingerprint" not in options and (_OPTION in options or undecided)
+    return False
+
+
+def _pinned(server: Mapping[str, Any], pins: Mapping[str, Pin]) -> dict[str, Any]:
+    host = pinned_host(pins, str(server.get("name")), _address(server.get("address")))
+    return {**server, **({"fingerprint": pins[host].fingerprint} if host else {})}
+
+
+def _address(given: object) -> str | None:
+    with suppress(ValueError):
+        return authority(*parse_address(str(given).strip()))
+    return None
