@@ -48,7 +48,7 @@ def test_without_the_eviction_api_all_else_goes_through(tmp_path, connect_to):
 
         cluster.api.patch("nodes", "a", {"metadata": {"labels": {CONTROL_PLANE: ""}}})
         for check in (True, False):
-            assert needed in run_control_plane(client, Settings("deny", evict=True), check, print).error
+            assert needed in run_control_plane(client, Settings("forbid", evict=True), check, print).error
         assert (len(cluster.taints("a")), cluster.wait_running("web")) == (1, ["a"])
 
 
