@@ -6,14 +6,14 @@
 from __future__ import annotations
 
 from ..module_utils._charts.any_chart import VARIABLES, read_release
-from ..module_utils._charts.settings import Settings
-from ..module_utils._policy.variables import Variables
+from ..module_utils._charts.settings import ChartSettings
+from ..module_utils._common.variables import Variables
 from ..plugin_utils._chart_action import ChartAction, Job
 
 
 class ActionModule(ChartAction):
     PARAMETERS = VARIABLES
 
-    def read(self, variables: Variables, settings: Settings) -> Job:
+    def read(self, variables: Variables, settings: ChartSettings) -> Job:
         release = read_release(variables, settings)
         return lambda run: run.deploy([release])

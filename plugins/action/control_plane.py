@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils._errors import Problems
-from ..module_utils._policy import values
-from ..module_utils._policy.control_plane import VARIABLES, parse_settings
-from ..module_utils._policy.planned import PLANNED_NODES, describe_planned
-from ..module_utils._policy.variables import Variables
-from ..module_utils._run.control_plane import Outcome, run_control_plane
+from ..module_utils._common import values
+from ..module_utils._common.errors import Problems
+from ..module_utils._common.variables import Variables
+from ..module_utils._control_plane.plan import VARIABLES, parse_settings
+from ..module_utils._control_plane.run import ControlPlaneResult, run_control_plane
+from ..module_utils._model.planned import PLANNED_NODES, describe_planned
 from ..plugin_utils._action import CLUSTER_VARIABLE, ControllerAction, connection_options
 from ..plugin_utils._inventory import Inventory
 
@@ -26,7 +26,7 @@ class ActionModule(ControllerAction):
         planned: dict[str, Any] = earlier.read(PLANNED_NODES, values.mapping, {})
         problems.raise_if_any()
         if settings.workloads is None:
-            return Outcome().as_result() | {"planned": planned}
+            return ControlPlaneResult().as_result() | {"planned": planned}
         with self.connected(connection) as client:
             outcome = run_control_plane(client, settings, bool(self._task.check_mode), self.progress, planned)
         planned |= describe_planned(change.after for change in outcome.changes if self._task.check_mode)

@@ -8,11 +8,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils._errors import Problems
+from ..module_utils._common import values
+from ..module_utils._common.errors import Problems
+from ..module_utils._common.variables import Variables
 from ..module_utils._kube.cluster import check_cluster_id
-from ..module_utils._policy import values
-from ..module_utils._policy.variables import Variables
-from ..module_utils._run.explain import explain_pods
+from ..module_utils._placement.run import explain_pods
 from ..plugin_utils._action import CLUSTER_VARIABLE, ControllerAction, connection_options
 from ..plugin_utils._inventory import Inventory
 

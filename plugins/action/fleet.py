@@ -7,15 +7,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from ..module_utils._errors import MetalpoolError, Problems
+from ..module_utils._common import values
+from ..module_utils._common.errors import MetalpoolError, Problems
+from ..module_utils._common.variables import Variables
 from ..module_utils._kube.cluster import cluster_id
-from ..module_utils._policy import values
-from ..module_utils._policy.marks import SOURCES
-from ..module_utils._policy.planned import describe_planned
-from ..module_utils._policy.policy import sources_for_tags
-from ..module_utils._policy.variables import Variables
-from ..module_utils._run.node_report import node_report
-from ..module_utils._run.reconcile import reconcile
+from ..module_utils._model.marks import SOURCES
+from ..module_utils._model.planned import describe_planned
+from ..module_utils._nodes.result import node_report
+from ..module_utils._nodes.run import reconcile
+from ..module_utils._nodes.settings import sources_for_tags
 from ..plugin_utils._fleet import FleetAction
 from ..plugin_utils._inventory import Inventory
 

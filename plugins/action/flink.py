@@ -7,16 +7,16 @@ from __future__ import annotations
 
 from functools import partial
 
-from ..module_utils._charts.settings import Settings
-from ..module_utils._flink.settings import SKIPPED, VARIABLES, read_flink
-from ..module_utils._policy.variables import Variables
-from ..module_utils._run.flink import run_flink
+from ..module_utils._apps.flink.run import run_flink
+from ..module_utils._apps.flink.settings import SKIPPED, VARIABLES, read_flink
+from ..module_utils._charts.settings import ChartSettings
+from ..module_utils._common.variables import Variables
 from ..plugin_utils._chart_action import ChartAction, Job
 
 
 class ActionModule(ChartAction):
     VARIABLES = VARIABLES
 
-    def read(self, variables: Variables, settings: Settings) -> Job | str:
+    def read(self, variables: Variables, settings: ChartSettings) -> Job | str:
         flink = read_flink(variables, settings)
         return partial(run_flink, flink) if flink else SKIPPED

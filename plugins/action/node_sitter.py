@@ -9,11 +9,11 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from ..module_utils._charts.settings import Settings
-from ..module_utils._errors import Problems
-from ..module_utils._node_sitter.settings import SKIPPED, VARIABLES, read_node_sitter
-from ..module_utils._policy.variables import Variables
-from ..module_utils._run.node_sitter import run_node_sitter
+from ..module_utils._apps.node_sitter.run import run_node_sitter
+from ..module_utils._apps.node_sitter.settings import SKIPPED, VARIABLES, read_node_sitter
+from ..module_utils._charts.settings import ChartSettings
+from ..module_utils._common.errors import Problems
+from ..module_utils._common.variables import Variables
 from ..plugin_utils._chart_action import ChartAction, Job
 from ..plugin_utils._inventory import Inventory
 
@@ -28,6 +28,6 @@ class ActionModule(ChartAction):
         )
         return super().perform(inventory, task_vars, problems)
 
-    def read(self, variables: Variables, settings: Settings) -> Job | str:
+    def read(self, variables: Variables, settings: ChartSettings) -> Job | str:
         sitter = read_node_sitter(variables, settings, self._hosts)
         return partial(run_node_sitter, sitter) if sitter else SKIPPED

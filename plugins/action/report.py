@@ -10,20 +10,20 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from ..module_utils._errors import InvalidValueError, Problems
-from ..module_utils._kube.eviction import eviction_obstacle
+from ..module_utils._common import values
+from ..module_utils._common.errors import InvalidValueError, Problems
+from ..module_utils._common.text import printable
+from ..module_utils._common.variables import Variables
+from ..module_utils._drain.eviction import eviction_obstacle
 from ..module_utils._kube.nodes import list_nodes
 from ..module_utils._kube.workloads import load_workloads, registered_drivers
+from ..module_utils._model.marks import SOURCES
 from ..module_utils._model.node import Json
-from ..module_utils._policy import values
-from ..module_utils._policy.marks import SOURCES
-from ..module_utils._policy.variables import Variables
 from ..module_utils._report.document import build_report
 from ..module_utils._report.files import read_destinations, write_whole
 from ..module_utils._report.machines import observe
 from ..module_utils._report.spreadsheet import as_csv
 from ..module_utils._report.terminal import terminal_lines
-from ..module_utils._text import printable
 from ..plugin_utils._fleet import FleetAction
 from ..plugin_utils._inventory import Inventory
 from ..plugin_utils._page.render import as_html

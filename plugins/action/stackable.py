@@ -7,17 +7,17 @@ from __future__ import annotations
 
 from functools import partial
 
-from ..module_utils._charts.settings import Settings
-from ..module_utils._policy.variables import Variables
-from ..module_utils._run.stackable import run_stackable
-from ..module_utils._stackable.settings import VARIABLES, read_platform
+from ..module_utils._apps.stackable.run import run_stackable
+from ..module_utils._apps.stackable.settings import VARIABLES, read_platform
+from ..module_utils._charts.settings import ChartSettings
+from ..module_utils._common.variables import Variables
 from ..plugin_utils._chart_action import ChartAction, Job
 
 
 class ActionModule(ChartAction):
     VARIABLES = VARIABLES
 
-    def read(self, variables: Variables, settings: Settings) -> Job | str:
+    def read(self, variables: Variables, settings: ChartSettings) -> Job | str:
         platform = read_platform(variables, settings)
         if platform is None:
             return "stackable_release is not set, so Stackable is left alone"

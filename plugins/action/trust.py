@@ -8,14 +8,14 @@ from functools import partial
 from typing import Any
 
 from ..module_utils._bmc.fleet import DEFAULT_WORKERS
-from ..module_utils._errors import Problems
-from ..module_utils._policy import values
-from ..module_utils._policy.variables import Variables
-from ..module_utils._run.hardware import ENDPOINT_VARIABLES, read_endpoint, read_own_pin
-from ..module_utils._run.pin_file import PIN_VARIABLE, load_pins, pin_path
-from ..module_utils._run.routes import Routes
-from ..module_utils._run.trust import record_fingerprints
-from ..module_utils._text import suggestion
+from ..module_utils._bmc.routes import Routes
+from ..module_utils._common import values
+from ..module_utils._common.errors import Problems
+from ..module_utils._common.text import suggestion
+from ..module_utils._common.variables import Variables
+from ..module_utils._nodes.hardware import ENDPOINT_VARIABLES, read_endpoint, read_own_pin
+from ..module_utils._trust.pin_file import PIN_VARIABLE, load_pins, pin_path
+from ..module_utils._trust.run import record_fingerprints
 from ..plugin_utils._action import ControllerAction
 from ..plugin_utils._inventory import Inventory
 from ..plugin_utils._jump_hosts import JumpHosts

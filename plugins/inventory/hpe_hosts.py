@@ -44,10 +44,10 @@ from ansible.parsing.vault import is_encrypted
 from ansible.plugins.inventory import BaseFileInventoryPlugin
 from ansible.utils.display import Display
 
-from ..module_utils._errors import InvalidInputError, InvalidValueError, Problems
-from ..module_utils._policy.hpe_json import MAX_FILE_MIB, JsonObject, decode, is_ansible_inventory, parse_json
-from ..module_utils._policy.hpe_servers import read_hpe_hosts, read_kubeconfig_path
-from ..module_utils._text import printable
+from ..module_utils._common.errors import InvalidInputError, InvalidValueError, Problems
+from ..module_utils._common.text import printable
+from ..plugin_utils._hpe.document import MAX_FILE_MIB, JsonObject, decode, is_ansible_inventory, parse_json
+from ..plugin_utils._hpe.servers import read_hpe_hosts, read_kubeconfig_path
 from ..plugin_utils._source import add_host, name_cluster
 
 _GROUP = "hpe_hosts"

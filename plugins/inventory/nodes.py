@@ -77,12 +77,12 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
 from ansible.utils.display import Display
 
-from ..module_utils._errors import MetalpoolError
+from ..module_utils._common import values
+from ..module_utils._common.errors import MetalpoolError
+from ..module_utils._common.text import printable
 from ..module_utils._kube.client import connect
-from ..module_utils._policy import values
-from ..module_utils._run.node_hosts import describe_hosts, groups_of, host_variables
-from ..module_utils._run.node_options import policy_from_options
-from ..module_utils._text import printable
+from ..module_utils._nodes.as_hosts import describe_hosts, groups_of, host_variables
+from ..module_utils._nodes.options import policy_from_options
 from ..plugin_utils._action import CONNECTION_NAMES, validated_connection
 from ..plugin_utils._inventory import plain
 from ..plugin_utils._source import add_host, name_cluster

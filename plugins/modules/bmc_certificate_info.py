@@ -69,7 +69,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._bmc.arguments import common_arguments, fleet_arguments, parse_fleet, server_arguments
 from ..module_utils._bmc.certificates import read_certificates
-from ..module_utils._bmc.server import parse_endpoint
+from ..module_utils._bmc.settings import parse_endpoint
 
 
 def main() -> None:

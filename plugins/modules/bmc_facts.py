@@ -156,7 +156,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._bmc.arguments import common_arguments, withdraw_logins
 from ..module_utils._bmc.fleet import read_servers
-from ..module_utils._bmc.server import InvalidServerError, parse_server
+from ..module_utils._bmc.settings import InvalidServerError, parse_server
 
 
 def main() -> None:

@@ -135,7 +135,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._bmc.arguments import common_arguments, fleet_arguments, parse_fleet, server_arguments
 from ..module_utils._bmc.ca_files import unpacked
 from ..module_utils._bmc.fleet import read_servers
-from ..module_utils._bmc.server import Server, parse_server
+from ..module_utils._bmc.settings import Server, parse_server
 
 
 def main() -> None:

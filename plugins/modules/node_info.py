@@ -96,8 +96,8 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._kube.client import Client
 from ..module_utils._kube.module import run_cluster_module
-from ..module_utils._run.node_listing import describe_nodes
-from ..module_utils._run.node_options import policy_from_options
+from ..module_utils._nodes.listing import describe_nodes
+from ..module_utils._nodes.options import policy_from_options
 
 OPTIONS = {
     "names": {"type": "list", "elements": "str"},

@@ -220,10 +220,10 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._kube.client import Client
 from ..module_utils._kube.module import run_cluster_module
-from ..module_utils._policy.marks import SOURCES
-from ..module_utils._run.node_options import fleet_from_options
-from ..module_utils._run.node_report import node_report
-from ..module_utils._run.reconcile import reconcile
+from ..module_utils._model.marks import SOURCES
+from ..module_utils._nodes.options import fleet_from_options
+from ..module_utils._nodes.result import node_report
+from ..module_utils._nodes.run import reconcile
 
 NODE = {
     "name": {"type": "str", "required": True},

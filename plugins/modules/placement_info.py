@@ -114,7 +114,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._kube.client import Client
 from ..module_utils._kube.module import run_cluster_module
-from ..module_utils._run.explain import explain_manifests, explain_pods
+from ..module_utils._placement.run import explain_manifests, explain_pods
 
 
 def perform(module: AnsibleModule, client: Client) -> dict[str, Any]:

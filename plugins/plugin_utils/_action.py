@@ -17,12 +17,12 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils._errors import InvalidValueError, MetalpoolError, Problems
+from ..module_utils._common import values
+from ..module_utils._common.errors import InvalidValueError, MetalpoolError, Problems
+from ..module_utils._common.text import printable
+from ..module_utils._common.variables import Variables
 from ..module_utils._kube.client import Client, connect
 from ..module_utils._kube.options import CONNECTION_OPTIONS
-from ..module_utils._policy import values
-from ..module_utils._policy.variables import Variables
-from ..module_utils._text import printable
 from ._inventory import Inventory
 
 CLUSTER_VARIABLE = "metalpool_cluster"

@@ -9,11 +9,11 @@ from typing import Any
 from ansible.plugins.action.normal import ActionModule as RunModule
 
 from ..module_utils._bmc.addresses import authority, parse_address
-from ..module_utils._bmc.pins import Pin, pinned_host
-from ..module_utils._errors import InvalidValueError, MetalpoolError, Problems
-from ..module_utils._policy import values
-from ..module_utils._policy.variables import Variables
-from ..module_utils._run.pin_file import PIN_VARIABLE, recorded_pins
+from ..module_utils._common import values
+from ..module_utils._common.errors import InvalidValueError, MetalpoolError, Problems
+from ..module_utils._common.variables import Variables
+from ..module_utils._trust.pin_file import PIN_VARIABLE, recorded_pins
+from ..module_utils._trust.pins import Pin, pinned_host
 from ._inventory import Inventory, plain
 
 _OPTION = "trust_file"

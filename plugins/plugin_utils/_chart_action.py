@@ -10,12 +10,12 @@ from typing import Any
 
 from ansible.plugins.loader import module_loader
 
-from ..module_utils._charts.settings import SHARED_VARIABLES, Settings, read_settings
-from ..module_utils._errors import Problems
-from ..module_utils._policy.planned import PLANNED_NODES
-from ..module_utils._policy.variables import Variables
-from ..module_utils._run.chart_helm import KubernetesCore
-from ..module_utils._run.chart_run import ChartRun, Mode, Outcome, chart_run
+from ..module_utils._charts.helm.program import KubernetesCore
+from ..module_utils._charts.run import ChartResult, ChartRun, Mode, chart_run
+from ..module_utils._charts.settings import SHARED_VARIABLES, ChartSettings, read_settings
+from ..module_utils._common.errors import Problems
+from ..module_utils._common.variables import Variables
+from ..module_utils._model.planned import PLANNED_NODES
 from ._action import CLUSTER_VARIABLE, ControllerAction, connection_options
 from ._inventory import Inventory
 
@@ -29,7 +29,7 @@ class ChartAction(ControllerAction):
     PARAMETERS: tuple[str, ...] = ()
 
     @abstractmethod
-    def read(self, variables: Variables, settings: Settings) -> Job | str:
+    def read(self, variables: Variables, settings: ChartSettings) -> Job | str:
         """Returns the work to do, or says why there is none. It is started only if `variables` had no problem."""
 
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
@@ -40,7 +40,7 @@ class ChartAction(ControllerAction):
         job = self.read(variables, settings)
         problems.raise_if_any()
         if isinstance(job, str):
-            return Outcome(lines=[job]).as_result()
+            return ChartResult(lines=[job]).as_result()
 
         module = module_loader.find_plugin("kubernetes.core.helm")
         core = KubernetesCore.at(Path(module).parents[2] if module else None)

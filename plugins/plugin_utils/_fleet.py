@@ -10,28 +10,22 @@ from functools import cache, partial
 from typing import Any
 
 from ..module_utils._bmc.fleet import DEFAULT_WORKERS
-from ..module_utils._bmc.server import Server
-from ..module_utils._errors import MetalpoolError, Problems
+from ..module_utils._bmc.routes import VIA_VARIABLE, Routes
+from ..module_utils._bmc.settings import Server
+from ..module_utils._common import values
+from ..module_utils._common.errors import MetalpoolError, Problems
+from ..module_utils._common.variables import Variables
 from ..module_utils._kube.client import Client
 from ..module_utils._kube.cluster import check_cluster_id
 from ..module_utils._kube.nodes import list_nodes
-from ..module_utils._policy import values
-from ..module_utils._policy.access import ACCESS_VARIABLES, Access, parse_access
-from ..module_utils._policy.binding import needing_proof
-from ..module_utils._policy.hosts import HOST_VARIABLES, NAMING_VARIABLES, Host, read_host
-from ..module_utils._policy.policy import POLICY_VARIABLES, Policy, read_policy
-from ..module_utils._policy.startup_taint import STARTUP_TAINT, read_startup_key, refuse_permanent_use
-from ..module_utils._policy.variables import Variables
-from ..module_utils._run.hardware import (
-    BMC_VARIABLES,
-    check_distinct,
-    pinned,
-    read_server,
-    with_hardware,
-)
-from ..module_utils._run.pin_file import PIN_VARIABLE, recorded_pins
-from ..module_utils._run.reconcile import Fleet
-from ..module_utils._run.routes import VIA_VARIABLE, Routes
+from ..module_utils._kube.settings import ACCESS_VARIABLES, Access, parse_access
+from ..module_utils._nodes.hardware import BMC_VARIABLES, check_distinct, pinned, read_server, with_hardware
+from ..module_utils._nodes.hosts import HOST_VARIABLES, NAMING_VARIABLES, Host, read_host
+from ..module_utils._nodes.planning.binding import needing_proof
+from ..module_utils._nodes.run import Fleet
+from ..module_utils._nodes.settings import POLICY_VARIABLES, Policy, read_policy
+from ..module_utils._pools.startup_taint import STARTUP_TAINT, read_startup_key, refuse_permanent_use
+from ..module_utils._trust.pin_file import PIN_VARIABLE, recorded_pins
 from ._action import CLUSTER_VARIABLE, ControllerAction, connection_options
 from ._inventory import Inventory
 from ._jump_hosts import JumpHosts

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 
-from ..module_utils._errors import MetalpoolError, Problems
-from ..module_utils._text import some
+from ..module_utils._common.errors import MetalpoolError, Problems
+from ..module_utils._common.text import some
 from ._yaml_spelling import SpellingCheck
 
 if TYPE_CHECKING:

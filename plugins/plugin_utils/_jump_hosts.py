@@ -17,8 +17,8 @@ from ansible.playbook.task import Task
 from ansible.plugins.action import ActionBase
 from ansible.plugins.loader import action_loader, connection_loader
 
-from ..module_utils._run.routes import JumpHostError
-from ..module_utils._text import printable
+from ..module_utils._bmc.routes import JumpHostError
+from ..module_utils._common.text import printable
 from ._inventory import plain
 
 # The arguments then travel on standard input, so no password touches the jump host's disk. The module also gets no

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from ansible.inventory.data import InventoryData
 
-from ..module_utils._errors import InvalidValueError
+from ..module_utils._common.errors import InvalidValueError
 from ._action import CLUSTER_VARIABLE
 
 

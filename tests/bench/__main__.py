@@ -5,7 +5,7 @@ import os
 import platform
 import resource
 
-from plugins.module_utils._text import table
+from plugins.module_utils._common.text import table
 from tests.bench import charts, hardware, labels, scale
 from tests.lab.__main__ import stop_on_signals
 

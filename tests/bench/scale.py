@@ -1,6 +1,6 @@
 """Ten times the fleet."""
 
-from plugins.module_utils._bmc.server import DEFAULT_TIMEOUT
+from plugins.module_utils._bmc.settings import DEFAULT_TIMEOUT
 from tests.bench.hardware import add_servers
 from tests.bench.labels import add_vms, relabel
 from tests.bench.measuring import OPEN_FILES, Row, empty_fleet, expect_label, ours, target

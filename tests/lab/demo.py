@@ -7,7 +7,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-from plugins.module_utils._text import table
+from plugins.module_utils._common.text import table
 from tests.lab.__main__ import running_lab, stop_on_signals
 from tests.lab.bmc import build_server
 

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .._no_log import withdraw_secrets
-from .._policy.verdicts.health import COMPONENTS
+from .._common.no_log import withdraw_secrets
 from .facts import ALL_SECTIONS
 from .fleet import DEFAULT_WORKERS
-from .server import DEFAULT_TIMEOUT, InvalidServerError
+from .settings import DEFAULT_TIMEOUT, InvalidServerError
+from .verdicts.health import COMPONENTS
 
 _Parsed = TypeVar("_Parsed")
 

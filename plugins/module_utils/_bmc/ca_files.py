@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from .._errors import InvalidValueError
+from .._common.errors import InvalidValueError
 
 _CERTIFICATE = re.compile(r"-----BEGIN ((?:TRUSTED )?CERTIFICATE)-----[\sA-Za-z0-9+/=]+-----END \1-----")
 _HASHED_NAME = re.compile(r"[0-9a-f]{8}\.[0-9]+")

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 
 from .fleet import DEFAULT_WORKERS, Readings, visit_all
-from .server import Endpoint
+from .settings import Endpoint
 from .transport.deadline import Deadline
 from .transport.tls import TlsContexts, shown_fingerprint
 

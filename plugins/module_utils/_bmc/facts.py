@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from .._policy.verdicts.health import COMPONENTS, HealthFinding
-from .._policy.verdicts.security import SecurityFinding
+from .verdicts.health import COMPONENTS, HealthFinding
+from .verdicts.security import SecurityFinding
 
 ALL_SECTIONS = ("health", "security", "hardware")
 

@@ -16,7 +16,7 @@ from .errors import BmcError, ReadError, ResourceError, setting
 from .facts import ALL_SECTIONS
 from .interrupts import deferred_signals
 from .readers.reader import read_facts
-from .server import Endpoint, Server
+from .settings import Endpoint, Server
 from .transport.logins import LoginGate
 from .transport.session import open_session
 from .transport.tls import TlsContexts
@@ -26,7 +26,7 @@ __all__ = ["ALL_SECTIONS", "DEFAULT_WORKERS", "ReadError", "Readings", "read_ser
 # A worker holds one socket and nearly always waits for it, so this stays well within 1,024 open files.
 DEFAULT_WORKERS = 384
 
-_Outcome = dict[str, Any] | ReadError
+_Reading = dict[str, Any] | ReadError
 _Target = TypeVar("_Target", bound=Endpoint)
 
 
@@ -38,7 +38,7 @@ class Readings:
     errors: dict[str, ReadError]
 
     @classmethod
-    def of(cls, outcomes: Mapping[str, _Outcome]) -> Readings:
+    def of(cls, outcomes: Mapping[str, _Reading]) -> Readings:
         return cls(
             servers={name: outcome for name, outcome in outcomes.items() if not isinstance(outcome, ReadError)},
             errors={name: outcome for name, outcome in outcomes.items() if isinstance(outcome, ReadError)},
@@ -58,7 +58,7 @@ def read_servers(
     contexts = TlsContexts()
     gates = {(server.username, server.password): LoginGate() for server in servers}
 
-    def read(server: Server, cancelled: threading.Event) -> _Outcome:
+    def read(server: Server, cancelled: threading.Event) -> _Reading:
         try:
             with open_session(server, contexts, gates[server.username, server.password], cancelled) as session:
                 return read_facts(session, server, sections).as_json()
@@ -70,7 +70,7 @@ def read_servers(
 
 def visit_all(
     servers: Sequence[_Target],
-    visit: Callable[[_Target, threading.Event], _Outcome],
+    visit: Callable[[_Target, threading.Event], _Reading],
     workers: int,
     progress: Callable[[int, int], None] | None,
 ) -> Readings:
@@ -91,7 +91,7 @@ def _scattered(servers: Sequence[_Target]) -> list[_Target]:
 
 
 def _wait(
-    futures: Collection[Future[_Outcome]], signals: list[int], progress: Callable[[int, int], None] | None
+    futures: Collection[Future[_Reading]], signals: list[int], progress: Callable[[int, int], None] | None
 ) -> None:
     finished: queue.SimpleQueue[object] = queue.SimpleQueue()
     for future in futures:
@@ -116,7 +116,7 @@ def _unusable(server: Server, error: ResourceError) -> ReadError:
     return ReadError("protocol", f"{cause} Check that {setting('address')} names a Redfish BMC, and reset it if so.")
 
 
-def _outcome(future: Future[_Outcome]) -> _Outcome:
+def _outcome(future: Future[_Reading]) -> _Reading:
     error = future.exception()
     if error is None:
         return future.result()

@@ -6,6 +6,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from .._common.documents import dig
 from .errors import ResourceError
 
 Resource = Mapping[str, Any]
@@ -46,12 +47,6 @@ def within_nesting_limit(path: str, resource: Resource) -> Resource:
         if not level:
             return resource
     raise ResourceError(path, _TOO_DEEP)
-
-
-def dig(node: object, *keys: str) -> object:
-    for key in keys:
-        node = node.get(key) if isinstance(node, Mapping) else None
-    return node
 
 
 def mapping(node: object, *keys: str) -> Resource:
@@ -99,7 +94,7 @@ def total(values: list[int | None]) -> int | None:
 
 
 def is_present(part: Resource) -> bool:
-    return dig(part, "Status", "State") != "Absent"
+    return bool(dig(part, "Status", "State") != "Absent")
 
 
 def link_path(link: object) -> str | None:

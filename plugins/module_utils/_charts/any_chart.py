@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping
 from functools import partial
 
-from .._errors import InvalidValueError
-from .._policy import values
-from .._policy.variables import Variables
+from .._common import values
+from .._common.errors import InvalidValueError
+from .._common.variables import Variables
 from .release import Release, Slot
-from .settings import Settings, chart_values, dns_label, is_absent, read_source, require, source_variables
+from .settings import ChartSettings, chart_values, dns_label, is_absent, read_source, require, source_variables
 from .target import Target
 from .values import Path
 
@@ -19,7 +19,7 @@ VARIABLES = (*(f"chart_{name}" for name in _OWN), *source_variables("chart"))
 _LONGEST_RELEASE_NAME = 53
 
 
-def read_release(variables: Variables, settings: Settings) -> Release:
+def read_release(variables: Variables, settings: ChartSettings) -> Release:
     absent = variables.read("chart_state", is_absent, False)
     require(variables, "chart_name", "the chart's name, as its Chart.yaml has it")
     if not absent:
@@ -54,12 +54,12 @@ def _chart_name(value: object) -> str:
     return name
 
 
-def _slots(settings: Settings, default: Target, value: object) -> tuple[Slot, ...]:
+def _slots(settings: ChartSettings, default: Target, value: object) -> tuple[Slot, ...]:
     entries = values.names(value) if isinstance(value, str) and "[" not in value else values.sequence(value)
     return tuple(_slot(settings, default, entry) for entry in entries)
 
 
-def _slot(settings: Settings, default: Target, entry: object) -> Slot:
+def _slot(settings: ChartSettings, default: Target, entry: object) -> Slot:
     if not isinstance(entry, Mapping):
         return Slot(default, _path(entry))
     fields = values.mapping(entry, ("path", "pools", "workloads"))

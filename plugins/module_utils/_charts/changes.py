@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from .._hiding import Secrets
+from .._common.documents import dig
+from .._common.hiding import Secrets
+from .._common.text import printable, some
 from .._model.node import Json
 from .._placement.manifests import workloads_in
-from .._text import printable, some
 from .installed import Installed
 from .release import Chart, Rendered, is_test
-from .values import at, differing, merged, nested, without
+from .values import differing, merged, nested, without
 
 Diff = dict[str, str]
 Identity = tuple[str, str, str]
@@ -28,7 +29,7 @@ def identity(manifest: Json, namespace: str) -> Identity:
 
 
 def title(manifest: Json) -> str:
-    return f"{manifest['kind']} {at(manifest, ('metadata', 'name'))}"
+    return f"{manifest['kind']} {dig(manifest, 'metadata', 'name')}"
 
 
 def indexed(objects: Iterable[Json], namespace: str) -> dict[Identity, Json]:
@@ -76,11 +77,11 @@ def with_placement_of(live: Json, stored: Json) -> Json:
     """The stored workload, placed as the live one is. A diff of the two then shows the edit, and no defaults."""
     spec = ("spec", "template", "spec")
     paths = [(*spec, name) for name in ("nodeSelector", "affinity", "tolerations")]
-    return merged(without(stored, paths), *(nested(path, at(live, path)) for path in paths if at(live, path)))
+    return merged(without(stored, paths), *(nested(path, dig(live, *path)) for path in paths if dig(live, *path)))
 
 
 def needs_replacing(wanted: Json, live: Json) -> bool:
-    return any(at(wanted, path) not in (None, at(live, path)) for path in _IMMUTABLE.get(wanted["kind"], ()))
+    return any(dig(wanted, *path) not in (None, dig(live, *path)) for path in _IMMUTABLE.get(wanted["kind"], ()))
 
 
 def kinds_defined_by(crds: Iterable[Json]) -> Iterator[Json]:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
+from .._common.text import some
 from .._model.node import Json, Node
 from .._placement.explanation import explanation
 from .._placement.fit import Placement, Subject, placements
 from .._placement.manifests import workloads_in
 from .._placement.obstacles import admits
-from .._policy.pools import Pool
-from .._text import some
+from .._pools.settings import Pool
 from .release import Chart, Release, is_named, spelled
 from .target import Target, taints_among
 from .values import selector_paths

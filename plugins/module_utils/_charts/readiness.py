@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from .._common.documents import dig
 from .._model.node import Json
-from .values import at
 
 AWAITED = ("DaemonSet", "Deployment", "StatefulSet")
 
@@ -20,8 +20,8 @@ def shortfall(workload: Json, nodes_down: int = 0) -> str | None:
         wanted = spec.get("replicas", 1)
         ready, updated = status.get("availableReplicas", 0), status.get("updatedReplicas", 0)
         surplus = status.get("replicas", 0) - wanted
-    by_hand = at(spec, ("updateStrategy", "type")) == "OnDelete" or spec.get("paused")
-    held_back = at(spec, ("updateStrategy", "rollingUpdate", "partition")) or 0
+    by_hand = dig(spec, "updateStrategy", "type") == "OnDelete" or spec.get("paused")
+    held_back = dig(spec, "updateStrategy", "rollingUpdate", "partition") or 0
     if updated < wanted - held_back and not by_hand:
         return f"{updated} of {wanted} pods are up to date"
     if ready < wanted:
@@ -33,5 +33,5 @@ def owns(workload: Json, pod: Json) -> bool:
     """Labels cannot tell, since two workloads of a chart often share them."""
     metadata, kind, name = pod["metadata"], workload["kind"], workload["metadata"]["name"]
     if kind == "Deployment":
-        kind, name = "ReplicaSet", f"{name}-{at(metadata, ('labels', 'pod-template-hash'))}"
+        kind, name = "ReplicaSet", f"{name}-{dig(metadata, 'labels', 'pod-template-hash')}"
     return any((owner["kind"], owner["name"]) == (kind, name) for owner in metadata.get("ownerReferences") or ())

@@ -10,12 +10,13 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
-from .._errors import InvalidValueError, MetalpoolError
+from .._common.documents import dig
+from .._common.errors import InvalidValueError, MetalpoolError
 from .._model.node import Json
 from .._placement.fit import Subject
 from .._placement.manifests import objects_in
 from .target import Target
-from .values import Path, at, merged, nested, placed, selector_paths
+from .values import Path, merged, nested, placed, selector_paths
 
 HOOK = "helm.sh/hook"
 
@@ -166,7 +167,7 @@ class Release:
         for slot in self.slots:
             for path in self.paths_of(slot, chart):
                 try:
-                    block = placed(at(values, path), slot.target.scheduling(), at(chart.defaults, path))
+                    block = placed(dig(values, *path), slot.target.scheduling(), dig(chart.defaults, *path))
                 except InvalidValueError as error:
                     raise MetalpoolError(f"In the values at {spelled(path)}: {error}.") from None
                 values = merged(values, nested(path, block))
@@ -183,7 +184,7 @@ def is_named(workload: Subject, patterns: Iterable[str]) -> bool:
 
 
 def hook_events(manifest: Json) -> set[str]:
-    return set(str(at(manifest, ("metadata", "annotations", HOOK)) or "").replace(",", " ").split())
+    return set(str(dig(manifest, "metadata", "annotations", HOOK) or "").replace(",", " ").split())
 
 
 def is_test(manifest: Json) -> bool:

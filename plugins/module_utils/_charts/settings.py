@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from .._errors import InvalidValueError, MetalpoolError
+from .._common import values
+from .._common.errors import InvalidValueError, MetalpoolError
+from .._common.syntax import qualified_name
+from .._common.text import suggestion
+from .._common.variables import Variables
 from .._model.node import Json, Node, Taint
+from .._model.planned import PLANNED_NODES, as_planned
 from .._placement.manifests import objects_in
-from .._policy import values
-from .._policy.planned import PLANNED_NODES, as_planned
-from .._policy.pools import Pool, Rule, read_pools, read_rules
-from .._policy.syntax import qualified_name
-from .._policy.variables import Variables
-from .._text import suggestion
+from .._pools.settings import Pool, Rule, read_pools, read_rules
 from .release import Source
 from .target import Target, taints_among
 
@@ -33,7 +33,7 @@ SHARED_VARIABLES = (
 
 
 @dataclass(frozen=True)
-class Settings:
+class ChartSettings:
     pools: tuple[Pool, ...] = ()
     rules: tuple[Rule, ...] = ()
     cluster_id: str | None = None
@@ -62,15 +62,15 @@ class Settings:
         return as_planned(node, self.planned_nodes)
 
 
-def read_settings(variables: Variables) -> Settings:
+def read_settings(variables: Variables) -> ChartSettings:
     pool_label = variables.read("metalpool_pool_label", qualified_name, "nodepool")
-    return Settings(
+    return ChartSettings(
         pools=read_pools(variables, pool_label),
         rules=read_rules(variables, pool_label),
         cluster_id=variables.read("metalpool_cluster_id", values.text, None),
-        helm=variables.read("metalpool_helm", values.text, Settings.helm),
-        wait=variables.read("metalpool_wait", values.boolean, Settings.wait),
-        timeout=variables.read("metalpool_wait_timeout", values.seconds, Settings.timeout),
+        helm=variables.read("metalpool_helm", values.text, ChartSettings.helm),
+        wait=variables.read("metalpool_wait", values.boolean, ChartSettings.wait),
+        timeout=variables.read("metalpool_wait_timeout", values.seconds, ChartSettings.timeout),
         planned_nodes=variables.read(PLANNED_NODES, values.mapping, {}),
     )
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from .._model.marks import Marks
 from .._model.node import CORDON, Node, Taint
 from .._model.pod import Constraints
 from .._model.selector import Requirement
-from .._policy.marks import Marks
-from .._policy.pools import Pool
+from .._pools.settings import Pool
 from .values import TERMS, nested
 
 _DOWN = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")

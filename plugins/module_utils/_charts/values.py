@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from .._errors import InvalidValueError
+from .._common.documents import dig
+from .._common.errors import InvalidValueError
 from .._model.node import Json
 from .._model.pod import REQUIRED
 
@@ -21,12 +22,6 @@ def merged(*layers: Json) -> dict[str, Any]:
             both = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
             result[key] = merged(result[key], value) if both else value
     return result
-
-
-def at(tree: object, path: Iterable[str]) -> Any:
-    for key in path:
-        tree = tree.get(key) if isinstance(tree, Mapping) else None
-    return tree
 
 
 def nested(path: Path, value: Any) -> Any:
@@ -78,7 +73,7 @@ def placed(given: object, scheduling: Json, defaults: object = None) -> dict[str
     if ours := scheduling.get("tolerations"):
         theirs = _mappings(("tolerations",), given, defaults)
         result["tolerations"] = [*theirs, *(each for each in ours if each not in theirs)]
-    if ours := at(scheduling, TERMS):
+    if ours := dig(scheduling, *TERMS):
         # Terms are alternatives, so each of theirs must be paired with each of ours.
         terms = [_both(term, other) for other in _mappings(TERMS, given, defaults) or [{}] for term in ours]
         result = merged(result, nested(TERMS, terms))
@@ -86,9 +81,9 @@ def placed(given: object, scheduling: Json, defaults: object = None) -> dict[str
 
 
 def _mappings(path: Path, given: object, defaults: object) -> list[Json]:
-    found = at(given, path)
+    found = dig(given, *path)
     if found is None:
-        found = at(defaults, path) or []
+        found = dig(defaults, *path) or []
     if not isinstance(found, list) or not all(isinstance(each, Mapping) for each in found):
         raise InvalidValueError(f"{'.'.join(path)} must be a list of mappings")
     return found

@@ -12,7 +12,7 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
-from .._errors import MetalpoolError
+from .._common.errors import MetalpoolError
 from .._model.node import Json
 from .connection import Connection, resolve_connection
 from .credentials import CredentialError

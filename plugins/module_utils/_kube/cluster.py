@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .._errors import MetalpoolError
+from .._common.errors import MetalpoolError
 from .client import Client
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from .._errors import MetalpoolError
+from .._common.errors import MetalpoolError
 from .._model.node import Json
 from .kubeconfig import HOW_TO_NAME, Context, choose_context, default_path, load_kubeconfigs
 from .options import resolve_options

@@ -10,7 +10,7 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from .._errors import MetalpoolError
+from .._common.errors import MetalpoolError
 from .._model.node import Json
 from .connection import Connection
 from .exec_plugin import run_exec_plugin

@@ -10,11 +10,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from .._documents import yaml_documents
-from .._errors import InvalidValueError, MetalpoolError
-from .._hiding import Secrets
+from .._common.documents import yaml_documents
+from .._common.errors import InvalidValueError, MetalpoolError
+from .._common.hiding import Secrets
+from .._common.text import printable
 from .._model.node import Json
-from .._text import printable
 
 # Long enough for a login in a browser. Without a limit, an unattended run would wait for that for ever.
 TIMEOUT = 300

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .._documents import check_shape, yaml_documents
-from .._errors import InvalidValueError, MetalpoolError
+from .._common.documents import check_shape, yaml_documents
+from .._common.errors import InvalidValueError, MetalpoolError
+from .._common.text import suggestion
 from .._model.node import Json
-from .._text import suggestion
 
 HOW_TO_NAME = "Name the cluster with KUBECONFIG, K8S_AUTH_KUBECONFIG, or K8S_AUTH_HOST and K8S_AUTH_API_KEY."
 _INLINE = "given inline"

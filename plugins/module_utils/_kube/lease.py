@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from http import HTTPStatus
 
-from .._errors import MetalpoolError
+from .._common.errors import MetalpoolError
 from .._model.node import Json
 from .client import ApiError, Client
 from .cluster import lacking

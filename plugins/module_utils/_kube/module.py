@@ -8,8 +8,8 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .._errors import MetalpoolError
-from .._no_log import withdraw_secrets
+from .._common.errors import MetalpoolError
+from .._common.no_log import withdraw_secrets
 from .client import Client, connect
 from .cluster import check_cluster_id
 from .options import CONNECTION_OPTIONS

@@ -10,7 +10,7 @@ from functools import partial
 from http import HTTPStatus
 from urllib.parse import quote
 
-from .._errors import MetalpoolError
+from .._common.errors import MetalpoolError
 from .._model.node import Json
 from .client import CONNECTIONS, ApiError, Client
 

@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote, urlsplit
 
-from .._errors import MetalpoolError
+from .._common.errors import MetalpoolError
 from .._model.node import Json
 from .connection import IMPERSONATION, Connection
 from .credentials import CredentialError, Credentials

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import SplitResult, urlsplit
 
-from .._errors import MetalpoolError
+from .._common.errors import MetalpoolError
 
 
 def checked_url(text: str, title: str, schemes: Sequence[str]) -> SplitResult:

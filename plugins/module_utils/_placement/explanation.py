@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from .._text import counted, printable, some
+from .._common.text import counted, printable, some
 from .fit import Exclusion, Placement
 
 _NAMES = 5

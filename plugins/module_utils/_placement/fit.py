@@ -8,8 +8,8 @@ from functools import cache
 from typing import Any
 
 from .._model.node import NO_EXECUTE, Json, Node
+from .._model.ownership import Ownership, read_records
 from .._model.pod import Constraints, Pod
-from .._policy.ownership import Ownership, read_records
 from .obstacles import Obstacle, obstacles
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from .._documents import check_shape, yaml_documents
-from .._errors import InvalidValueError, MetalpoolError
+from .._common.documents import check_shape, dig, yaml_documents
+from .._common.errors import InvalidValueError, MetalpoolError
 from .._model.node import EFFECTS, Json
 from .._model.pod import REQUIRED, Constraints
 from .._model.selector import OPERATORS
@@ -36,7 +36,7 @@ def workloads_in(manifests: Iterable[object], namespace: str | None = None) -> l
     """Each of `manifests` is an object, a list of them, or YAML text. `namespace` is for those that name none."""
     subjects = []
     for manifest in objects_in(manifests):
-        metadata = _at(manifest, ("metadata",)) or {}
+        metadata = _mapping_at(manifest, ("metadata",)) or {}
         name = str(metadata.get("name") or metadata.get("generateName") or "(unnamed)")
         try:
             spec = _pod_spec(manifest)
@@ -77,7 +77,7 @@ def _documents(text: str) -> list[object]:
 def _pod_spec(manifest: Json) -> Json | None:
     group = str(manifest.get("apiVersion", "")).rpartition("/")[0]
     path = _POD_SPECS.get(manifest["kind"]) if group in _BUILT_IN_GROUPS else None
-    spec = _at(manifest, path or _TEMPLATE)
+    spec = _mapping_at(manifest, path or _TEMPLATE)
     if path is None and "containers" not in (spec or {}):  # A custom resource counts if it has a pod template.
         return None
     where = ".".join(path or _TEMPLATE)
@@ -87,8 +87,6 @@ def _pod_spec(manifest: Json) -> Json | None:
     return spec
 
 
-def _at(manifest: Json, path: Iterable[str]) -> Json | None:
-    found: object = manifest
-    for name in path:
-        found = found.get(name) if isinstance(found, Mapping) else None
+def _mapping_at(manifest: Json, path: Iterable[str]) -> Json | None:
+    found = dig(manifest, *path)
     return found if isinstance(found, Mapping) else None

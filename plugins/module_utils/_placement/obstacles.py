@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from .._model.marks import CUSTOM, HARDWARE, HEALTH, POOL, RULES, SECURITY, Mark
 from .._model.node import CONTROL_PLANE, CORDON, MASTER, NO_SCHEDULE, Node, Taint
+from .._model.ownership import Ownership
 from .._model.pod import Constraints
 from .._model.selector import Affinity, Requirement, Term
-from .._policy.marks import CUSTOM, HARDWARE, HEALTH, POOL, RULES, SECURITY, Mark
-from .._policy.ownership import Ownership
 
 _CORDON_TAINT = Taint(CORDON, "", NO_SCHEDULE)
 _CONDITIONS = ("not-ready", "unreachable", "network-unavailable", "disk-pressure", "memory-pressure", "pid-pressure")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from .._common.text import counted
+from .._model.marks import STATUSES
 from .._model.node import Json
-from .._policy.marks import STATUSES
-from .._text import counted
 from .firmware import odd_ones_out
 
 BAD, WARNING, UNCLEAR, INFO = LEVELS = ("bad", "warning", "unclear", "info")

@@ -10,9 +10,9 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from .._model.marks import DEGRADED, STATUSES
 from .._model.node import Json, Node
-from .._policy.marks import DEGRADED, STATUSES
-from .._policy.policy import Policy
+from .._nodes.settings import Policy
 from .firmware import firmware_drift
 from .machines import Observation, describe_machines
 

@@ -8,9 +8,9 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from .._errors import InvalidValueError, MetalpoolError
-from .._policy import values
-from .._policy.variables import Variables
+from .._common import values
+from .._common.errors import InvalidValueError, MetalpoolError
+from .._common.variables import Variables
 
 
 def read_destinations(variables: Variables, names: Iterable[str]) -> dict[str, Path]:

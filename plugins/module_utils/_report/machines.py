@@ -8,17 +8,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .._errors import Problems
+from .._common.errors import Problems
+from .._model.marks import STATUSES, UNKNOWN
 from .._model.node import Node
 from .._model.workloads import Workloads
-from .._policy.binding import NodeIndex, bind
-from .._policy.draft import Edit
-from .._policy.guards.holds import Hold
-from .._policy.hosts import Host
-from .._policy.marks import STATUSES, UNKNOWN
-from .._policy.survey import Survey
-from .._run.reconcile import Fleet, Outcome, converge
-from .._run.targets import Rehearsal
+from .._nodes.clusters import Rehearsal
+from .._nodes.guards.holds import Hold
+from .._nodes.hosts import Host
+from .._nodes.planning.binding import NodeIndex, bind
+from .._nodes.planning.draft import Edit
+from .._nodes.planning.survey import Survey
+from .._nodes.run import Fleet, NodesResult, converge
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Observation:
 
     hosts: Sequence[Host]
     survey: Survey
-    rehearsed: Outcome
+    rehearsed: NodesResult
     workloads: Workloads
     drivers: Mapping[str, frozenset[str]]
 
@@ -54,10 +54,10 @@ def natural_order(name: str) -> list[str | int]:
 def describe_machines(seen: Observation) -> list[dict[str, Any]]:
     survey = seen.survey
     # The survey has no draft for a Node that is another owner's, but the report shows that Node too.
-    bound, homeless = bind(seen.hosts, NodeIndex(survey.nodes, survey.records, survey.policy.owner), Problems())
+    bound, without_node = bind(seen.hosts, NodeIndex(survey.nodes, survey.records, survey.policy.owner), Problems())
     pending = _pending(seen.rehearsed)
     planned = {step.after.name: step.after for step in seen.rehearsed.applied}
-    machines = [_machine(host) for host in homeless if host.has_bmc or not host.is_jump_host]
+    machines = [_machine(host) for host in without_node if host.has_bmc or not host.is_jump_host]
     for name, host in bound.items():
         node, draft = survey.nodes[name], survey.drafts.get(name)
         # A draft's host has lost its facts if they are those of another machine.
@@ -102,7 +102,7 @@ def _node(node: Node, planned: Node, seen: Observation) -> dict[str, Any]:
     }
 
 
-def _pending(outcome: Outcome) -> defaultdict[str, list[dict[str, Any]]]:
+def _pending(outcome: NodesResult) -> defaultdict[str, list[dict[str, Any]]]:
     """By Node: what is held, then what would go through, disruptions first."""
     changes: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
     for step in outcome.plan.steps:
@@ -117,7 +117,7 @@ def _pending(outcome: Outcome) -> defaultdict[str, list[dict[str, Any]]]:
     return changes
 
 
-def _applied(outcome: Outcome) -> Iterator[tuple[str, dict[str, Any]]]:
+def _applied(outcome: NodesResult) -> Iterator[tuple[str, dict[str, Any]]]:
     for step in outcome.applied:
         for edit in step.edits:
             yield step.before.name, _edit(edit)

@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from .._bmc.verdicts.health import COMPONENTS
+from .._common.text import printable
 from .._model.node import Json
-from .._policy.verdicts.health import COMPONENTS
-from .._text import printable
 from .attention import findings
 
 # Where a formula could start. In locales that split on semicolons, a cell also starts after one, quoted or not.

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .._common.text import counted, printable, some, table
 from .._model.node import Json
-from .._text import counted, printable, some, table
 from .attention import FIRMWARE_NAMES, remarks_by_host, urgency
 
 _REMARKS = 3

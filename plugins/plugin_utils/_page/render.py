@@ -9,8 +9,8 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
+from ...module_utils._common.text import counted, printable
 from ...module_utils._model.node import Json
-from ...module_utils._text import counted, printable
 from .view import page_view
 
 _HERE = Path(__file__).parent

@@ -1,7 +1,7 @@
 import pytest
 
 from plugins.module_utils._bmc.fleet import read_servers
-from plugins.module_utils._bmc.server import parse_server
+from plugins.module_utils._bmc.settings import parse_server
 from tests.lab.bmc import BmcFarm, build_server
 
 

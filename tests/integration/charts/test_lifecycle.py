@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils._errors import MetalpoolError
+from plugins.module_utils._common.errors import MetalpoolError
 from tests.lab.processes import die_with_parent, wait_for
 
 CRD = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/sites.web.example.com"

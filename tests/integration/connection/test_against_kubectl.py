@@ -11,9 +11,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._errors import MetalpoolError
+from plugins.module_utils._charts.helm.program import Helm
+from plugins.module_utils._common.errors import MetalpoolError
 from plugins.module_utils._kube.client import ApiError, connect
-from plugins.module_utils._run.chart_helm import Helm
 from tests.integration.connection.cases import CASES, PROXY_LOGIN
 from tests.integration.connection.servers import arrivals
 from tests.lab import binaries

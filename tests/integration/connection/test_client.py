@@ -4,7 +4,7 @@ import tempfile
 
 import pytest
 
-from plugins.module_utils._errors import MetalpoolError
+from plugins.module_utils._common.errors import MetalpoolError
 from plugins.module_utils._kube import client as client_module
 from plugins.module_utils._kube.client import connect
 from plugins.module_utils._kube.nodes import list_nodes

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from plugins.module_utils._errors import MetalpoolError
+from plugins.module_utils._common.errors import MetalpoolError
 from plugins.module_utils._kube import connection, exec_plugin
 from plugins.module_utils._kube.client import connect
 from plugins.module_utils._kube.kubeconfig import as_kubeconfig

@@ -2,11 +2,11 @@
 
 import pytest
 
-from plugins.module_utils._errors import MetalpoolError
-from plugins.module_utils._policy.access import Access
-from plugins.module_utils._policy.control_plane import Settings
-from plugins.module_utils._run.control_plane import run_control_plane
-from plugins.module_utils._run.node_listing import describe_nodes
+from plugins.module_utils._common.errors import MetalpoolError
+from plugins.module_utils._control_plane.plan import ControlPlaneSettings as Settings
+from plugins.module_utils._control_plane.run import run_control_plane
+from plugins.module_utils._kube.settings import Access
+from plugins.module_utils._nodes.listing import describe_nodes
 from tests.integration.nodes.support import apply, inventory
 from tests.lab import binaries
 from tests.lab.__main__ import running_lab

@@ -53,7 +53,12 @@ def staging_against_production(fleet, cluster, tmp_path):
     fleet.vars |= {"metalpool_pools": [{"name": "p"}, {"name": "q"}], "nodes_approve": "all"}
     fleet.vars |= {"node_pool": "p", "node_labels": {"env": "prod"}, "node_taints": ["prod:NoSchedule"]}
     assert fleet.run().code == 0
-    variables = fleet.vars | {"node_pool": "q", "node_labels": {}, "node_taints": [], "control_plane_workloads": "forbid"}
+    variables = fleet.vars | {
+        "node_pool": "q",
+        "node_labels": {},
+        "node_taints": [],
+        "control_plane_workloads": "forbid",
+    }
     hosts = {"svc1.staging.example.com": {"bmc_address": fleet.farm.add(build_server("other")).address}}
     inventory = {"all": {"vars": variables, "hosts": hosts | {"vm1.staging.example.com": {}}}}
     (tmp_path / "staging.yml").write_text(yaml.safe_dump(inventory))

@@ -2,12 +2,13 @@ import json
 
 import pytest
 
-from plugins.module_utils._errors import MetalpoolError
+from plugins.module_utils._common.errors import MetalpoolError
+from plugins.module_utils._control_plane import run as control_plane
+from plugins.module_utils._control_plane.plan import MEMORY
+from plugins.module_utils._control_plane.plan import ControlPlaneSettings as Settings
 from plugins.module_utils._kube import nodes
 from plugins.module_utils._kube.lease import held_lease
-from plugins.module_utils._policy.access import Access
-from plugins.module_utils._policy.control_plane import MEMORY, Settings
-from plugins.module_utils._run import control_plane
+from plugins.module_utils._kube.settings import Access
 from tests.lab import binaries
 from tests.lab.ansible import run_playbook
 from tests.lab.cluster import CONTROL_PLANE, running_cluster, taint

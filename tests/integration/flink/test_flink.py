@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from plugins.module_utils._flink.settings import read_flink
-from plugins.module_utils._run.flink import run_flink
+from plugins.module_utils._apps.flink.run import run_flink
+from plugins.module_utils._apps.flink.settings import read_flink
 from tests.lab import binaries
 from tests.lab.charts.workshop import workshop
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from ansible.parsing.vault import VaultLib, VaultSecret
 
-from plugins.module_utils._policy.hpe_json import MAX_FILE_MIB
+from plugins.plugin_utils._hpe.document import MAX_FILE_MIB
 from tests.lab.binaries import ROOT
 
 

@@ -3,8 +3,8 @@ import json
 import pytest
 import trustme
 
-from plugins.module_utils._node_sitter.settings import read_node_sitter
-from plugins.module_utils._run.node_sitter import run_node_sitter
+from plugins.module_utils._apps.node_sitter.run import run_node_sitter
+from plugins.module_utils._apps.node_sitter.settings import read_node_sitter
 from tests.lab import binaries
 from tests.lab.ansible import run_playbook
 from tests.lab.charts.node_sitter import DOCUMENTED, write_chart

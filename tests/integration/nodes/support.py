@@ -1,8 +1,8 @@
 """Runs the collection's own run loop in this process, on the real cluster."""
 
-from plugins.module_utils._policy.access import Access
-from plugins.module_utils._run.node_report import node_report
-from plugins.module_utils._run.reconcile import reconcile
+from plugins.module_utils._kube.settings import Access
+from plugins.module_utils._nodes.result import node_report
+from plugins.module_utils._nodes.run import reconcile
 from tests.unit.nodes.world import World
 
 

@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from plugins.module_utils._errors import MetalpoolError
+from plugins.module_utils._common.errors import MetalpoolError
 from plugins.module_utils._kube.lease import held_lease
-from plugins.module_utils._policy.access import Access
-from plugins.module_utils._run import targets
+from plugins.module_utils._kube.settings import Access
+from plugins.module_utils._nodes import clusters as targets
 from tests.integration.nodes.support import apply, before_requests, inventory
 from tests.lab.processes import wait_for
 from tests.unit.nodes.world import BAD_STORAGE, FENCE, FENCE_RULE, held

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from plugins.module_utils._run.explain import explain_manifests
+from plugins.module_utils._placement.run import explain_manifests
 from tests.lab.processes import wait_for
 
 NODES = [f"node{number}" for number in range(6)]

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._errors import MetalpoolError
+from plugins.module_utils._common.errors import MetalpoolError
+from plugins.module_utils._drain.eviction import EvictionError, evict
 from plugins.module_utils._kube.client import ApiError
-from plugins.module_utils._kube.eviction import EvictionError, evict
 from plugins.module_utils._kube.workloads import load_workloads
 from tests.lab.processes import wait_for
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from plugins.module_utils._errors import MetalpoolError
-from plugins.module_utils._run.explain import explain_pods
+from plugins.module_utils._common.errors import MetalpoolError
+from plugins.module_utils._placement.run import explain_pods
 from tests.lab.ansible import run_playbook
 from tests.lab.cluster import CONTROL_PLANE
 from tests.lab.processes import wait_for

@@ -1,8 +1,8 @@
 from dataclasses import replace
 
+from plugins.module_utils._drain.displacement import displaced, stranded
 from plugins.module_utils._kube.nodes import list_nodes
 from plugins.module_utils._kube.workloads import load_workloads
-from plugins.module_utils._placement.displacement import displaced, stranded
 
 DRIVER = "disks.example.com"
 

@@ -3,8 +3,8 @@ from functools import partial
 import pytest
 import yaml
 
-from plugins.module_utils._run.stackable import run_stackable
-from plugins.module_utils._stackable.settings import read_platform
+from plugins.module_utils._apps.stackable.run import run_stackable
+from plugins.module_utils._apps.stackable.settings import read_platform
 from tests.lab import binaries
 from tests.lab.charts import sources, stackable
 from tests.lab.charts.workshop import workshop

@@ -3,7 +3,7 @@
 import pytest
 
 from plugins.module_utils._bmc.fleet import read_servers
-from plugins.module_utils._bmc.server import parse_server
+from plugins.module_utils._bmc.settings import parse_server
 from plugins.module_utils._bmc.transport.logins import MAX_REFUSALS
 from tests.lab.bmc import BmcFarm, build_server
 

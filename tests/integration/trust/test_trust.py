@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._run.pin_file import load_pins
+from plugins.module_utils._trust.pin_file import load_pins
 from tests.lab.bmc import build_server
 
 

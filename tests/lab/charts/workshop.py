@@ -5,11 +5,11 @@ import subprocess
 import uuid
 from contextlib import contextmanager
 
+from plugins.module_utils._charts.helm.program import KubernetesCore
+from plugins.module_utils._charts.run import Mode, chart_run
 from plugins.module_utils._charts.settings import read_settings
-from plugins.module_utils._errors import Problems
-from plugins.module_utils._policy.variables import Variables
-from plugins.module_utils._run.chart_helm import KubernetesCore
-from plugins.module_utils._run.chart_run import Mode, chart_run
+from plugins.module_utils._common.errors import Problems
+from plugins.module_utils._common.variables import Variables
 from tests.lab import binaries
 from tests.lab.processes import wait_for
 

@@ -4,7 +4,7 @@ from plugins.module_utils._bmc.errors import ResourceError
 from plugins.module_utils._bmc.facts import ALL_SECTIONS
 from plugins.module_utils._bmc.readers.reader import read_facts
 from plugins.module_utils._bmc.resources import mapping
-from plugins.module_utils._bmc.server import parse_server
+from plugins.module_utils._bmc.settings import parse_server
 from tests.lab.bmc.trees import look_up
 
 SYSTEM = "/redfish/v1/systems/1"

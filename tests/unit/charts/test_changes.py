@@ -5,7 +5,7 @@ import pytest
 from plugins.module_utils._charts import changes
 from plugins.module_utils._charts.installed import Installed, Record
 from plugins.module_utils._charts.readiness import shortfall
-from plugins.module_utils._hiding import Secrets
+from plugins.module_utils._common.hiding import Secrets
 
 
 def secret(text):

@@ -8,11 +8,11 @@ from plugins.module_utils._charts.judgement import judge
 from plugins.module_utils._charts.release import Chart, Release, Rendered, Slot, Source
 from plugins.module_utils._charts.target import Target
 from plugins.module_utils._charts.values import placed
+from plugins.module_utils._charts.wait import Watcher, rollouts_of
+from plugins.module_utils._model.marks import Mark
 from plugins.module_utils._model.node import Taint
 from plugins.module_utils._model.pod import Constraints
-from plugins.module_utils._policy.marks import Mark
-from plugins.module_utils._policy.pools import Pool
-from plugins.module_utils._run.chart_wait import Watcher, rollouts_of
+from plugins.module_utils._pools.settings import Pool
 from tests.unit.placement.objects import affinity, node
 
 DATA = Pool("data", {"nodepool": "data"})

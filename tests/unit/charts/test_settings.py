@@ -3,11 +3,11 @@ import base64
 import pytest
 
 from plugins.module_utils._charts.any_chart import read_release
+from plugins.module_utils._charts.helm.program import KubernetesCore, check_pair
 from plugins.module_utils._charts.settings import read_settings
-from plugins.module_utils._errors import MetalpoolError, Problems
+from plugins.module_utils._common.errors import MetalpoolError, Problems
+from plugins.module_utils._common.variables import Variables
 from plugins.module_utils._kube.client import connect
-from plugins.module_utils._policy.variables import Variables
-from plugins.module_utils._run.chart_helm import KubernetesCore, check_pair
 
 GIVEN = {"metalpool_pools": [{"name": "data"}], "chart_name": "web", "chart_source": "charts", "chart_pools": "data"}
 

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from plugins.module_utils._errors import MetalpoolError
+from plugins.module_utils._common.errors import MetalpoolError
+from plugins.module_utils._control_plane.plan import MEMORY, ControlPlaneSettings, plan_evictions, plan_taints
+from plugins.module_utils._model.marks import Mark
 from plugins.module_utils._model.node import CONTROL_PLANE, MASTER
+from plugins.module_utils._model.ownership import ANNOTATION, Ownership, with_ownership
 from plugins.module_utils._model.workloads import Workloads
-from plugins.module_utils._policy.control_plane import MEMORY, Settings, plan_evictions, plan_taints
-from plugins.module_utils._policy.marks import Mark
-from plugins.module_utils._policy.ownership import ANNOTATION, Ownership, with_ownership
 from tests.unit.placement.objects import node, pod
 
 NEW, OLD = f"{CONTROL_PLANE}:NoSchedule", f"{MASTER}:NoSchedule"
@@ -24,7 +24,7 @@ def control(*taints, name="control1", labels=None, **fields):
 
 
 def plan(workloads, *nodes, version=(1, 34), force=False):
-    return plan_taints(Settings(workloads, force), nodes, version)
+    return plan_taints(ControlPlaneSettings(workloads, force), nodes, version)
 
 
 def taints(planned):

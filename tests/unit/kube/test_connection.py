@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.module_utils._errors import MetalpoolError
+from plugins.module_utils._common.errors import MetalpoolError
 from plugins.module_utils._kube.connection import resolve_connection
 from plugins.module_utils._kube.kubeconfig import as_kubeconfig
 

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._errors import InvalidInputError
+from plugins.module_utils._common.errors import InvalidInputError
 from tests.unit.nodes.world import World, facts, node
 
 UUID = "36383150-3630-584d-5132-333930524857"

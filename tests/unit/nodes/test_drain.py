@@ -1,7 +1,7 @@
 import pytest
 
-from plugins.module_utils._kube.eviction import EvictionError
-from plugins.module_utils._policy.ownership import ANNOTATION
+from plugins.module_utils._drain.eviction import EvictionError
+from plugins.module_utils._model.ownership import ANNOTATION
 from tests.unit.nodes.world import World, held
 
 IN_P = {"nodeSelector": {"nodepool": "p"}}

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._policy.policy import Budget
+from plugins.module_utils._nodes.settings import Budget
 from tests.unit.nodes.world import BAD_STORAGE, FENCE, FENCE_RULE, HOUR, World, held
 
 FAN = {"health.status": "Degraded"}

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.module_utils._errors import InvalidInputError
-from plugins.module_utils._policy.hardware_labels import hardware_labels
-from plugins.module_utils._policy.marks import SOURCES
-from plugins.module_utils._policy.policy import sources_for_tags
-from plugins.module_utils._policy.syntax import slug
+from plugins.module_utils._common.errors import InvalidInputError
+from plugins.module_utils._common.syntax import slug
+from plugins.module_utils._model.marks import SOURCES
+from plugins.module_utils._nodes.planning.hardware_labels import hardware_labels
+from plugins.module_utils._nodes.settings import sources_for_tags
 from tests.unit.nodes.world import World, facts
 
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from plugins.module_utils._errors import InvalidInputError
-from plugins.module_utils._policy.marks import Mark
-from plugins.module_utils._policy.ownership import ANNOTATION, read_ownership, with_ownership
+from plugins.module_utils._common.errors import InvalidInputError
+from plugins.module_utils._model.marks import Mark
+from plugins.module_utils._model.ownership import ANNOTATION, read_ownership, with_ownership
 from tests.unit.nodes.world import FENCE_RULE, World, node
 
 # Nodes out there carry this. It must open, whole, in every later release.

@@ -2,8 +2,8 @@
 
 import pytest
 
-from plugins.module_utils._errors import MetalpoolError
-from plugins.module_utils._policy.ownership import ANNOTATION
+from plugins.module_utils._common.errors import MetalpoolError
+from plugins.module_utils._model.ownership import ANNOTATION
 from tests.unit.nodes.world import World, facts
 
 UUID, OTHER = "36383150-3630-584d-5132-333930524857", "11111111-2222-3333-4444-555555555555"

@@ -3,18 +3,18 @@
 from dataclasses import replace
 
 from plugins.module_utils._bmc.facts import unknown_facts
-from plugins.module_utils._errors import Problems
+from plugins.module_utils._common.errors import Problems
+from plugins.module_utils._common.variables import Variables
+from plugins.module_utils._model.marks import SOURCES
 from plugins.module_utils._model.node import Node, Taint
+from plugins.module_utils._model.ownership import read_ownership
 from plugins.module_utils._model.pod import Pod
 from plugins.module_utils._model.workloads import Workloads
-from plugins.module_utils._policy.hosts import read_host
-from plugins.module_utils._policy.marks import SOURCES
-from plugins.module_utils._policy.ownership import read_ownership
-from plugins.module_utils._policy.policy import read_policy
-from plugins.module_utils._policy.variables import Variables
-from plugins.module_utils._run.node_report import node_report
-from plugins.module_utils._run.reconcile import Fleet, converge
-from plugins.module_utils._run.targets import Rehearsal
+from plugins.module_utils._nodes.clusters import Rehearsal
+from plugins.module_utils._nodes.hosts import read_host
+from plugins.module_utils._nodes.result import node_report
+from plugins.module_utils._nodes.run import Fleet, converge
+from plugins.module_utils._nodes.settings import read_policy
 from tests.lab.cluster import taint
 
 HOUR = 3600

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from plugins.module_utils._model.marks import SOURCES, Mark
+from plugins.module_utils._model.ownership import ANNOTATION, Ownership, with_ownership
 from plugins.module_utils._placement.explanation import explanation
 from plugins.module_utils._placement.fit import Subject, placements
-from plugins.module_utils._policy.marks import SOURCES, Mark
-from plugins.module_utils._policy.ownership import ANNOTATION, Ownership, with_ownership
 from tests.unit.placement.objects import affinity, node
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._errors import MetalpoolError
+from plugins.module_utils._common.errors import MetalpoolError
 from plugins.module_utils._placement.fit import placements
 from plugins.module_utils._placement.manifests import workloads_in
 from tests.unit.placement.objects import affinity, node

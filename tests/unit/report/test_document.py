@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils._policy.ownership import with_ownership
+from plugins.module_utils._model.ownership import with_ownership
 from tests.unit.nodes.world import FENCE, World
 from tests.unit.report.fleets import DATA, DRIVER, GPU, POOLS, SERVER, machine, report_of, troubled_report
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils._errors import MetalpoolError, Problems
-from plugins.module_utils._policy.variables import Variables
+from plugins.module_utils._common.errors import MetalpoolError, Problems
+from plugins.module_utils._common.variables import Variables
 from plugins.module_utils._report.files import read_destinations, write_whole
 from plugins.module_utils._report.spreadsheet import as_csv
 from plugins.module_utils._report.terminal import terminal_lines

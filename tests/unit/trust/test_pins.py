@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from plugins.module_utils._bmc.fleet import Readings
-from plugins.module_utils._bmc.pins import Pin, format_pins, merge_pins, parse_pins
-from plugins.module_utils._bmc.server import Endpoint
-from plugins.module_utils._errors import InvalidValueError, MetalpoolError, Problems
-from plugins.module_utils._policy.variables import Variables
-from plugins.module_utils._run.pin_file import load_pins, pin_path, recorded_pins
-from plugins.module_utils._run.trust import record_fingerprints
+from plugins.module_utils._bmc.settings import Endpoint
+from plugins.module_utils._common.errors import InvalidValueError, MetalpoolError, Problems
+from plugins.module_utils._common.variables import Variables
+from plugins.module_utils._trust.pin_file import load_pins, pin_path, recorded_pins
+from plugins.module_utils._trust.pins import Pin, format_pins, merge_pins, parse_pins
+from plugins.module_utils._trust.run import record_fingerprints
 
 OLD, NEW = (":".join([byte] * 32) for byte in ("AA", "BB"))
 ADDRESS = "ilo.example.com:443"

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..._policy.verdicts.security import DEFAULT_BASELINE, Baseline, SecurityVerdict, as_switch, judge_security
 from ..errors import ResourceError
 from ..resources import Resource, mapping, related, text
+from ..verdicts.security import DEFAULT_BASELINE, Baseline, SecurityVerdict, as_switch, judge_security
 from .machine import Machine
 
 # Names in the form that `_plain_names` gives them, the most telling first.
@@ -39,7 +39,7 @@ _ILO4_LACKS = ("UefiShellScriptVerification",)
 
 
 @dataclass(frozen=True)
-class Settings:
+class BiosSettings:
     values: Mapping[str, str]
     problem: str | None = None
 
@@ -49,21 +49,21 @@ class Settings:
         return as_switch(next((plain[name] for name in names if name in plain), None))
 
 
-def read_settings(machine: Machine) -> Settings:
+def read_settings(machine: Machine) -> BiosSettings:
     link = related(machine.hpe, "BIOS") or related(machine.system, "Bios")
     if link is None:
-        return Settings({}, "this BMC offers no BIOS settings")
+        return BiosSettings({}, "this BMC offers no BIOS settings")
     try:
         bios = machine.browser.get(link)
     except ResourceError as error:
-        return Settings({}, str(error))
+        return BiosSettings({}, str(error))
     # iLO 4, and early iLO 5 firmware, have no Attributes wrapper.
     attributes = mapping(bios, "Attributes") or (bios if machine.is_ilo else {})
     values = {name: text(str(value)) for name, value in attributes.items() if isinstance(value, str | int)}
-    return Settings({name: value for name, value in values.items() if value is not None})
+    return BiosSettings({name: value for name, value in values.items() if value is not None})
 
 
-def read_secure_boot(machine: Machine, settings: Settings) -> bool | None:
+def read_secure_boot(machine: Machine, settings: BiosSettings) -> bool | None:
     if machine.is_ilo and (status := as_switch(settings.values.get("SecureBootStatus"))) is not None:
         return status
     try:
@@ -76,7 +76,7 @@ def read_secure_boot(machine: Machine, settings: Settings) -> bool | None:
     return (enabled and current is not False) if isinstance(enabled, bool) else current
 
 
-def read_tpm(system: Resource, settings: Settings) -> bool | None:
+def read_tpm(system: Resource, settings: BiosSettings) -> bool | None:
     modules = system.get("TrustedModules")
     states = [text(module, "Status", "State") for module in modules] if isinstance(modules, list) else []
     if "Enabled" in states or (states and None not in states):
@@ -87,7 +87,7 @@ def read_tpm(system: Resource, settings: Settings) -> bool | None:
 
 
 def check_baseline(
-    machine: Machine, settings: Settings, secure_boot: bool | None, baseline: Baseline
+    machine: Machine, settings: BiosSettings, secure_boot: bool | None, baseline: Baseline
 ) -> SecurityVerdict:
     # The default baseline is in HPE's terms, and others use some of its names with other meanings.
     values = {} if baseline == DEFAULT_BASELINE and not machine.is_ilo else dict(settings.values)

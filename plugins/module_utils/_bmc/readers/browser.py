@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from ..._common.documents import dig
 from ..errors import ResourceError
-from ..resources import Resource, count, dig, link_path, mapping, path_key, related
+from ..resources import Resource, count, link_path, mapping, path_key, related
 
 MAX_PAGES = 100
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from ..resources import Resource, is_present, label, number, sequence, text
 from .status import name_of
 
-KINDS = frozenset({"hdd", "ssd", "nvme"})
 NO_RAID = "None"
 
 _NVME_PROTOCOLS = ("NVME", "PCIE")

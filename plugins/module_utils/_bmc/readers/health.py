@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..._policy.verdicts.health import FAULTS, Component
+from ..._common.documents import dig
 from ..errors import ResourceError
-from ..resources import Resource, dig, is_present, link_path, mapping, related, sequence, text
+from ..resources import Resource, is_present, link_path, mapping, related, sequence, text
+from ..verdicts.health import FAULTS, Component
 from .browser import Listing
 from .machine import Machine
 from .status import combine, health_of, name_of, observe, observe_all

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from ..._policy.verdicts.health import FAULTS, Component, Part
+from ..._common.documents import dig
 from ..facts import Cpu
-from ..resources import Resource, count, dig, mapping, text, total
+from ..resources import Resource, count, mapping, text, total
+from ..verdicts.health import FAULTS, Component, Part
 from .compute import architecture_of
 
 # Each component's key in the summary, and the section that lists its parts.

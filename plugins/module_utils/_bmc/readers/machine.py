@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Protocol
 
+from ..._common.documents import dig
 from ..errors import BmcError, ResourceError, setting
-from ..resources import Resource, dig, link_path, mapping, path_key, related, text
+from ..resources import Resource, link_path, mapping, path_key, related, text
 from .browser import Browser, Listing
 
 # iLO 5 and later stay in InPostDiscoveryComplete while the operating system runs.
@@ -15,7 +16,7 @@ _POST_STATES = ("Reset", "InPost", "InPostDiscoveryStart", "PowerOff")
 _DISCOVERED = ("Complete", "vMainDeviceDiscoveryComplete")
 
 
-class Source(Protocol):
+class Readable(Protocol):
     @property
     def root(self) -> Resource: ...
 
@@ -87,7 +88,7 @@ class Machine:
         return self.browser.each(related(self.system, "Chassis"))
 
 
-def find_machine(source: Source, wanted: str | None) -> Machine:
+def find_machine(source: Readable, wanted: str | None) -> Machine:
     root = source.root
     # Early iLO 5 firmware expands without saying so.
     advertised = dig(root, "ProtocolFeaturesSupported", "ExpandQuery", "NoLinks") is True

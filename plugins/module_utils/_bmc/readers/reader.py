@@ -7,15 +7,15 @@ import uuid
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from ..._policy.verdicts.health import COMPONENTS, judge_health, unknown_health
 from ..errors import ResourceError
 from ..facts import Bios, Bmc, Facts, Health, Network, Security
 from ..resources import Resource, label, related, sequence, text
-from ..server import Server
+from ..settings import Server
+from ..verdicts.health import COMPONENTS, judge_health, unknown_health
 from . import bios, ilo4
 from .compute import read_cpu, read_memory
 from .health import read_components
-from .machine import Machine, Source, find_machine
+from .machine import Machine, Readable, find_machine
 from .pci import read_gpus
 from .status import health_of
 from .storage import read_storage
@@ -27,7 +27,7 @@ class _EmbeddedHealth:
     problem: str | None = None
 
 
-def read_facts(source: Source, server: Server, sections: Collection[str]) -> Facts:
+def read_facts(source: Readable, server: Server, sections: Collection[str]) -> Facts:
     machine = find_machine(source, server.system)
     system = machine.system
     facts = Facts(
@@ -60,7 +60,7 @@ def _usable_uuid(value: str | None) -> str | None:
     return None if len(set(parsed.hex)) == 1 else str(parsed)  # All zeros or all Fs: never set.
 
 
-def _read_embedded_health(source: Source) -> _EmbeddedHealth:
+def _read_embedded_health(source: Readable) -> _EmbeddedHealth:
     try:
         return _EmbeddedHealth(source.embedded_health())
     except ResourceError as error:
@@ -82,7 +82,9 @@ def _read_health(machine: Machine, embedded: _EmbeddedHealth | None, chosen: tup
     return Health(verdict.status, verdict.findings, health_of(machine.system), statuses)
 
 
-def _with_hardware(facts: Facts, machine: Machine, settings: bios.Settings, embedded: _EmbeddedHealth | None) -> Facts:
+def _with_hardware(
+    facts: Facts, machine: Machine, settings: bios.BiosSettings, embedded: _EmbeddedHealth | None
+) -> Facts:
     system = machine.system
     cpu = ilo4.parse_cpu(system, embedded.data) if embedded else read_cpu(machine)
     facts = replace(

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..._policy.verdicts.health import FAULTS, SEVERITIES, Component, Part, worst
 from ..resources import Resource, is_present, text
+from ..verdicts.health import FAULTS, SEVERITIES, Component, Part, worst
 from .browser import Listing
 
 _HEALTH_KEYS = ("Health", "HealthRollup", "HealthRollUp")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from ..._policy.verdicts.health import Component
 from ..errors import ResourceError
 from ..facts import Storage
 from ..resources import Resource, count, is_present, link_path, mapping, path_key, related, sequence, text
+from ..verdicts.health import Component
 from .browser import Browser, Listing
 from .drives import NO_RAID, Drive, count_drives, drive_name, merge_drives, parse_drive, raid_level
 from .machine import Machine
@@ -16,7 +16,7 @@ from .status import combine, name_of, observe
 
 
 @dataclass
-class Survey:
+class StorageSurvey:
     """Gathers what the controllers say, and what could not be read."""
 
     controllers: int = 0
@@ -71,8 +71,8 @@ def read_storage(machine: Machine) -> Storage:
     return Storage(hdd, ssd, nvme, None if None in survey.levels else tuple(levels))
 
 
-def survey_storage(machine: Machine) -> Survey:
-    survey = Survey()
+def survey_storage(machine: Machine) -> StorageSurvey:
+    survey = StorageSurvey()
     _survey_smart_storage(machine, survey)
     _survey_standard_storage(machine, survey)
     if not survey.drives:
@@ -85,7 +85,7 @@ def _volume_name(volume: Resource) -> str:
     return f"volume {name_of(volume) if number is None else number}"
 
 
-def _survey_smart_storage(machine: Machine, survey: Survey) -> None:
+def _survey_smart_storage(machine: Machine, survey: StorageSurvey) -> None:
     link = related(machine.hpe, "SmartStorage")
     if link is None:
         return
@@ -113,7 +113,7 @@ def _smart_controllers(browser: Browser, smart_storage: object, name: str) -> Li
     return browser.members({} if link is None and name == "ArrayControllers" else link)
 
 
-def _survey_standard_storage(machine: Machine, survey: Survey) -> None:
+def _survey_standard_storage(machine: Machine, survey: StorageSurvey) -> None:
     browser = machine.browser
     found: list[Drive] = []
     paths: set[str] = set()
@@ -156,7 +156,7 @@ def _new_drives(browser: Browser, storage: Resource, paths: set[str]) -> Listing
     return browser.each(fresh)
 
 
-def _survey_simple_storage(machine: Machine, survey: Survey) -> None:
+def _survey_simple_storage(machine: Machine, survey: StorageSurvey) -> None:
     """It has health, but doesn't say what kind a device is."""
     controllers = machine.collection("SimpleStorage")
     devices = [mapping(device) for item in controllers.members for device in sequence(item, "Devices")]

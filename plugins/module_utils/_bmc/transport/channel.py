@@ -9,7 +9,7 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from ..addresses import parse_address
 from ..errors import BmcError, ResourceError, setting
-from ..server import Server
+from ..settings import Server
 from .deadline import Deadline
 from .dial import describe
 from .tls import DeadlineSocket, TlsContexts, connect_securely, connection_lost

@@ -11,7 +11,7 @@ from concurrent.futures import Future, wait
 from ..addresses import Proxy
 from ..errors import BmcError, setting
 from ..libraries import require
-from ..server import Endpoint
+from ..settings import Endpoint
 from .deadline import Deadline
 
 CONNECT_SECONDS = 10.0

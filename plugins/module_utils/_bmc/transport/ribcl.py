@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, ParseError
 from ..errors import ResourceError
 from ..libraries import require
 from ..resources import Resource, mapping, within_nesting_limit
-from ..server import Server
+from ..settings import Server
 from .channel import Channel
 
 _PATH = "/ribcl"

@@ -9,9 +9,10 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from ..._common.documents import dig
 from ..errors import BmcError, ResourceError, setting
-from ..resources import Resource, dig, link_path, parse_resource, related, text
-from ..server import Server
+from ..resources import Resource, link_path, parse_resource, related, text
+from ..settings import Server
 from .channel import Channel, Reply
 from .deadline import Deadline
 from .logins import LoginGate

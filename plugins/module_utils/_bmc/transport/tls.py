@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import BmcError, setting
-from ..server import Endpoint, Server
+from ..settings import Endpoint, Server
 from .deadline import Deadline
 from .dial import describe, dial
 

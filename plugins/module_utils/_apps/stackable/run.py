@@ -1,0 +1,231 @@
+"""Brings Stackable's operators and products in line with the inventory, having checked all of them first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property, partial
+
+from ..._charts.changes import identity, title
+from ..._charts.helm.storage import list_releases
+from ..._charts.installed import Installed
+from ..._charts.judgement import Judgement
+from ..._charts.planner import ReleasePlan
+from ..._charts.run import ChartRun
+from ..._common.documents import dig
+from ..._common.errors import MetalpoolError
+from ..._common.text import some
+from ..._kube.workloads import load_workloads, registered_drivers
+from ..._model.node import Json, Node
+from ..._model.pod import Constraints
+from ..._model.storage import Volume
+from ..._model.workloads import Workloads
+from ..._placement.manifests import workloads_in
+from ..._placement.obstacles import admits
+from ..._pools.startup_taint import once_started
+from . import guards
+from .catalogue import BASE, DRIVERS, PRODUCTS, chart_of, operator_of
+from .layouts import release_of
+from .products import Product, mounted_drivers, read_product
+from .settings import Platform
+
+# Where releases before 24.11 kept the CA, whichever namespace the operator was in.
+_OLD_CA = "/api/v1/namespaces/default/secrets/secret-provisioner-tls-ca"
+
+
+def run_stackable(platform: Platform, run: ChartRun) -> None:
+    # The drivers and the products can wait for node-sitter, so all is judged as it will be by then.
+    started = {name: once_started(node, platform.startup_key) for name, node in run.nodes.items()}
+    starting = {name for name, node in run.nodes.items() if node != started[name]}
+    run.nodes = started
+    releases = list_releases(run.client)
+    found = {
+        operator: [each for each in releases if each.exists and each.chart == chart_of(operator)]
+        for operator in dict.fromkeys((*platform.operators, *platform.unwanted, *BASE, *PRODUCTS))
+    }
+    managed = (*platform.operators, *platform.unwanted)
+    run.refuse(
+        f"{chart_of(operator)} is installed more than once: {some(map(str, found[operator]))}. Uninstall all but one."
+        for operator in managed
+        if len(found[operator]) > 1
+    )
+    installed = {operator: each[0] for operator, each in found.items() if each}
+    migrate_ca = platform.version.series == (24, 11) and run.client.find(_OLD_CA) is not None
+    wanted = [release_of(platform, operator, installed.get(operator), migrate_ca) for operator in managed]
+    plans = dict(zip(managed, run.plan(wanted, releases), strict=True))
+
+    checks, pending = _Guards(platform, run, plans, starting), any(plan.verb for plan in plans.values())
+    manifests, placement = checks.place_products(tentative=pending)
+    problems = run.problems(list(plans.values()), manifests, platform.products_namespace)
+    run.outcome.warnings += _warnings(platform, run, installed, plans)
+    run.outcome.warnings += placement.warnings
+    run.refuse([*problems, *checks.problems(), *placement.problems])
+    run.carry_out(list(plans.values()))
+    if pending and not run.mode.check:
+        manifests, placement = checks.place_products(tentative=False)
+        run.outcome.warnings += placement.warnings
+        run.refuse(placement.problems, spared="No product")
+    run.apply(manifests, platform.products_namespace)
+
+
+def _warnings(
+    platform: Platform, run: ChartRun, installed: Mapping[str, Installed], plans: Mapping[str, ReleasePlan]
+) -> Iterator[str]:
+    version = platform.version
+    if not platform.operators:
+        return
+    if caveat := version.caveat(run.client.get("/version")["gitVersion"]):
+        yield caveat
+    if not version.splits_drivers and DRIVERS.keys() & platform.operators:
+        yield (
+            f"Stackable {version} cannot place the secret and listener controllers apart from their CSI node drivers, "
+            f"so both run on {platform.drivers}. From 25.11 on, the controllers go on {platform.controllers}."
+        )
+    for operator, release in installed.items():
+        if operator not in plans and release.version != version.text:
+            yield f"{release} stays at {release.version}. To upgrade it too, add {operator} to stackable_operators."
+    for plan in plans.values():
+        tag = dig(plan.release.inherited, "image", "tag")
+        if tag not in (None, version.text) and tag == dig(plan.values, "image", "tag"):
+            yield f"{plan.release} keeps the image.tag {tag} that was set by hand. Override it in stackable_values."
+
+
+class _Guards:
+    """Pods and volumes are read only if something is to be taken from them."""
+
+    def __init__(
+        self, platform: Platform, run: ChartRun, plans: Mapping[str, ReleasePlan], starting: Collection[str]
+    ) -> None:
+        self._platform, self._run, self._plans, self._starting = platform, run, plans, starting
+        self._pools = replace(platform.drivers, also_tolerated=(), every_node=False)
+        self._nodes = list(run.nodes.values())
+
+    def problems(self) -> Iterator[str]:
+        for operator, plan in self._plans.items():
+            if plan.verb == "uninstall":
+                yield from self._removal(operator, plan)
+            elif plan.installed and (refusal := guards.downgrade(plan.installed, self._platform.version)):
+                yield refusal
+            elif plan.verb == "upgrade" and operator in DRIVERS:
+                yield from self._driver_change(DRIVERS[operator], plan)
+        yield from self._missing_operators()
+
+    def place_products(self, tentative: bool) -> tuple[list[Json], Judgement]:
+        """The manifests to apply, and the verdict on where their pods would run.
+
+        A product that cannot be read or tried yet, as when the plans restore its operator's webhook, is judged by the
+        inventory alone if `tentative`.
+        """
+        manifests, verdict = [], Judgement()
+        for listed in self._platform.products:
+            product, applied = self._in_cluster(listed, tentative) if listed.pods else (listed, None)
+            judgement = self._judge(product, applied)
+            manifests.append(product.manifest)
+            verdict.problems += judgement.problems
+            verdict.warnings += judgement.warnings
+        return manifests, verdict
+
+    def _in_cluster(self, product: Product, tentative: bool) -> tuple[Product, Json | None]:
+        """The product on the pools that it is on, and what applying that would leave."""
+        namespace = self._platform.products_namespace
+        try:
+            live = self._run.objects.find(product.given, namespace)
+        except MetalpoolError:
+            if not tentative:
+                raise
+            live = None
+        if live is None:
+            return product, None
+        product = read_product(product.given, self._pools, live)
+        try:
+            return product, self._run.dry_run(product.manifest, namespace)
+        except MetalpoolError:  # It is tried again before it is applied, which reports the error.
+            return product, None
+
+    def _judge(self, product: Product, applied: Json | None) -> Judgement:
+        if product.plain:
+            drivers = mounted_drivers(product.manifest, partial(self._claim, product.manifest))
+            needed = {driver: self._coverage[driver] for driver in drivers}
+            return guards.judge_plain(product.plain, self._pools, needed, self._nodes)
+        if not product.pods:
+            return Judgement()
+        judgement = guards.judge_product(product.pods, self._pools, self._coverage, self._nodes)
+        if applied and not judgement.problems:
+            kept = guards.judge_applied(product, applied, self._pools, self._coverage, self._nodes)
+            return Judgement(kept.problems, [*judgement.warnings, *kept.warnings])
+        return judgement
+
+    def _claim(self, workload: Json, name: str) -> Json | None:
+        default = self._platform.products_namespace
+        namespace = identity(workload, default)[1]
+        claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": name}}
+        listed = {identity(each.manifest, default): each.manifest for each in self._platform.products}
+        return listed.get(identity(claim, namespace)) or self._run.objects.find(claim, namespace)
+
+    def _removal(self, operator: str, plan: ReleasePlan) -> Iterator[str]:
+        """Every product needs the base operators."""
+        objects = self._run.objects
+        groups = {resource.group for resource in objects.resources.values()}
+        owners = {group: owner for group in groups if (owner := operator_of(group)) and owner not in BASE}
+        users = [
+            f"{resource.kind} {'/'.join(filter(None, (each['metadata'].get('namespace'), each['metadata']['name'])))}"
+            for group in sorted(group for group, owner in owners.items() if operator in (owner, *BASE))
+            for resource in objects.kinds_of(group)
+            for each in objects.every(resource)
+        ]
+        if operator in DRIVERS:
+            users += guards.driver_users(DRIVERS[operator], self._nodes, (), self._workloads, self._volumes)
+        if users:
+            yield f"{plan.release} cannot be removed while these use it: {some(users)}. Delete them first."
+
+    def _driver_change(self, driver: str, plan: ReleasePlan) -> Iterator[str]:
+        before, after = _daemon_set(list(plan.live.values())), _daemon_set(list(plan.rendered.lasting))
+        if before and after and (lost := guards.losing_driver(before, after, self._nodes)):
+            left = [node for node in self._nodes if after.selects(node) and node not in lost]
+            if users := list(guards.driver_users(driver, lost, left, self._workloads, self._volumes)):
+                yield (
+                    f"{plan.release} would take the CSI driver {driver} from Nodes where these use it: {some(users)}. "
+                    "Move them first, or add their pool to stackable_workload_pools."
+                )
+        if any("Ephemeral" not in (dig(each, "spec", "volumeLifecycleModes") or ()) for each in plan.to_replace) and (
+            inline := [str(pod) for pod in self._workloads.pods if driver in pod.inline_drivers]
+        ):
+            yield (
+                f"{plan.release} no longer serves inline `csi` volumes in {self._platform.version}, so these pods "
+                f"could not start again: {some(inline)}. Change their volumes to `ephemeral` ones first."
+            )
+
+    def _missing_operators(self) -> Iterator[str]:
+        platform = self._platform
+        for product in platform.products:
+            manifest, operator = product.manifest, operator_of(product.manifest["apiVersion"])
+            if operator in platform.unwanted:
+                yield f"{title(manifest)} needs the {operator} operator. Take that out of stackable_absent_operators."
+            elif operator and operator not in platform.operators and not self._run.objects.resource(manifest):
+                yield f"{title(manifest)} needs the {operator} operator. Add that to stackable_operators."
+
+    @cached_property
+    def _coverage(self) -> guards.Coverage:
+        return {driver: self._covers(driver, self._plans.get(operator)) for operator, driver in DRIVERS.items()}
+
+    def _covers(self, driver: str, plan: ReleasePlan | None) -> Callable[[Node], bool]:
+        if plan is None:  # Something else installs it.
+            registered = registered_drivers(self._run.client)
+            return lambda node: driver in registered.get(node.name, ()) or node.name in self._starting
+        if constraints := _daemon_set(list(plan.rendered.lasting)):
+            return lambda node: admits(node, constraints)
+        # A chart that did not render has been reported, and its products are judged as if it had.
+        return lambda node: not plan.release.absent and self._platform.drivers.contains(node)
+
+    @cached_property
+    def _workloads(self) -> Workloads:
+        return load_workloads(self._run.client)
+
+    @cached_property
+    def _volumes(self) -> list[Volume]:
+        listed = self._run.client.items("/api/v1/persistentvolumes")
+        return [Volume.from_api(each) for each in listed if each["status"].get("phase") == "Bound"]
+
+
+def _daemon_set(manifests: list[Json | None]) -> Constraints | None:
+    return next((each.constraints for each in workloads_in(manifests) if each.kind == "DaemonSet"), None)

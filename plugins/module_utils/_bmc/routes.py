@@ -1,0 +1,135 @@
+"""Gets to each BMC by its own route: from here, or in one module call on its jump host."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from .._common import values
+from .._common.errors import InvalidValueError, MetalpoolError, Problems
+from .._common.text import counted, suggestion
+from .._common.variables import Variables
+from .ca_files import certificates_in
+from .certificates import read_certificates
+from .errors import ReadError
+from .fleet import Readings, read_servers
+from .settings import Endpoint, Server
+
+VIA_VARIABLE = "bmc_via"
+_PROGRESS_EVERY = 5.0
+# What a jump host may take on top of its BMCs' own timeouts, to let us in and to start Python.
+_JUMP_HOST_SECONDS = 60
+
+_Target = TypeVar("_Target", bound=Endpoint)
+
+
+class JumpHostError(MetalpoolError):
+    """Its message reads on from the jump host's name."""
+
+
+class StartModule(Protocol):
+    def __call__(self, host: str, module: str, arguments: dict[str, Any]) -> Future[Mapping[str, Any]]:
+        """Starts one of our modules on an inventory host. The future holds its result, or a JumpHostError."""
+
+
+def read_via(variables: Variables, inventory: Collection[str]) -> str | None:
+    via = variables.read(VIA_VARIABLE, values.text, None)
+    if via is None or via in inventory:
+        return via
+    if via != "localhost":
+        remedy = suggestion(via, inventory, otherwise="add it, with the settings to connect to it")
+        variables.reject(VIA_VARIABLE, f"{via} is not a host of the inventory; {remedy}")
+    return None
+
+
+@dataclass(frozen=True)
+class Routes:
+    start_module: StartModule
+    workers: int
+    progress: Callable[[str], None]
+
+    def hardware(self, servers: Sequence[Server], sections: Collection[str]) -> Readings:
+        ca_files = _ca_files([server for server in servers if server.via])
+
+        def arguments(group: Sequence[Server]) -> dict[str, Any]:
+            paths = {server.ca_path for server in group}
+            return {"sections": sorted(sections), "ca_files": {path: ca_files[path] for path in paths if path}}
+
+        def read_here(group: Sequence[Server]) -> Readings:
+            return read_servers(group, workers=self.workers, sections=sections, progress=self._announcer())
+
+        return self._gather(servers, read_here, "hardware_info", arguments)
+
+    def certificates(self, endpoints: Sequence[Endpoint]) -> Readings:
+        def read_here(group: Sequence[Endpoint]) -> Readings:
+            return read_certificates(group, workers=self.workers, progress=self._announcer())
+
+        return self._gather(endpoints, read_here, "bmc_certificate_info", lambda group: {})
+
+    def _gather(
+        self,
+        targets: Sequence[_Target],
+        read_here: Callable[[Sequence[_Target]], Readings],
+        module: str,
+        arguments: Callable[[Sequence[_Target]], dict[str, Any]],
+    ) -> Readings:
+        groups: dict[str, list[_Target]] = {}
+        for target in targets:
+            if target.via:
+                groups.setdefault(target.via, []).append(target)
+        calls = {}
+        for via, group in groups.items():
+            self.progress(f"Asking {via} to read {counted(len(group), 'BMC')}")
+            common = {"servers": [target.as_options() for target in group], "workers": self.workers}
+            calls[via] = self.start_module(via, module, common | arguments(group))
+        started = time.monotonic()
+        parts = [read_here([target for target in targets if not target.via])]
+        parts += [self._collect(via, groups[via], call, started) for via, call in calls.items()]
+        read = {name: facts for part in parts for name, facts in part.servers.items()}
+        errors = {name: error for part in parts for name, error in part.errors.items()}
+        return Readings.of({target.name: errors.get(target.name) or read[target.name] for target in targets})
+
+    def _collect(
+        self, via: str, group: Sequence[Endpoint], call: Future[Mapping[str, Any]], started: float
+    ) -> Readings:
+        allowed = math.ceil(len(group) / self.workers) * max(each.timeout for each in group) + _JUMP_HOST_SECONDS
+        try:
+            result = call.result(max(0, started + allowed - time.monotonic()))
+        except TimeoutError:
+            cause = f"gave no result within {allowed:.0f} s. Check its load and its network."
+        except JumpHostError as error:
+            cause = str(error)
+        else:
+            errors = result["errors"].items()
+            return Readings(
+                result["servers"], {name: ReadError(e["kind"], f"From {via}: {e['message']}") for name, e in errors}
+            )
+        failure = ReadError("jump_host", f"The jump host {via} ({VIA_VARIABLE}) {cause}")
+        return Readings({}, {each.name: failure for each in group})
+
+    def _announcer(self) -> Callable[[int, int], None]:
+        announced = time.monotonic()
+
+        def announce(done: int, total: int) -> None:
+            nonlocal announced
+            if time.monotonic() - announced >= _PROGRESS_EVERY and done < total:
+                announced = time.monotonic()
+                self.progress(f"Read {done} of {total} BMCs")
+
+        return announce
+
+
+def _ca_files(servers: Sequence[Server]) -> dict[str, str]:
+    problems = Problems()
+    files = {}
+    for path, name in {server.ca_path: server.name for server in servers if server.ca_path}.items():
+        try:
+            files[path] = certificates_in(path)
+        except InvalidValueError as error:
+            problems.add(name, "bmc_ca_path", str(error))
+    problems.raise_if_any()
+    return files

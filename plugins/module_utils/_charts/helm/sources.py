@@ -1,0 +1,132 @@
+"""Gets each chart in hand, once, so that what is installed is what was checked."""
+
+from __future__ import annotations
+
+import base64
+import json
+import re
+import tarfile
+import tempfile
+import threading
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+from ..._common.errors import MetalpoolError
+from ..._common.hiding import Secrets
+from ..release import Chart, Release, Source
+from .program import Helm
+
+_HINTS = (
+    (r"x509|certificate", "Give the CA that signed its certificate in the role's *_ca_path."),
+    (r"HTTP response to HTTPS", "For a registry without TLS, set the role's *_plain_http."),
+    (r"\b40[13]\b|[Uu]nauthorized|credential", "Check the role's *_username and *_password."),
+)
+
+
+class Charts:
+    """Safe to share between threads. The user's own Helm settings are read, but never written."""
+
+    def __init__(self, helm: Helm) -> None:
+        self._helm = helm
+        self._indexed: dict[Source, dict[str, str] | MetalpoolError] = {}
+        self._lock = threading.Lock()
+
+    def fetch(self, release: Release) -> Chart:
+        source = release.source
+        chart = _read(self._pull(release) if source.is_oci or source.is_repository else _locate(release))
+        if chart.name != release.chart:
+            raise MetalpoolError(f"{chart.path} is the chart {chart.name}, not {release.chart}. Correct the source.")
+        is_local = not (source.is_oci or source.is_repository)
+        if is_local and release.version and release.version.removeprefix("v") != chart.version.removeprefix("v"):
+            raise MetalpoolError(
+                f"{chart.path} is version {chart.version}, not {release.version}. Correct the version or the source."
+            )
+        return chart
+
+    def _pull(self, release: Release) -> Path:
+        source, folder = release.source, Path(tempfile.mkdtemp(dir=self._helm.scratch))
+        flags = [f"--destination={folder}", *([f"--version={release.version}"] if release.version else [])]
+        if source.ca_path and not Path(source.ca_path).expanduser().is_file():
+            raise MetalpoolError(f"There is no CA file {source.ca_path}. Correct its path.")
+        try:
+            if source.is_oci:
+                self._pull_from_registry(source, release.chart, flags)
+            else:
+                self._helm.run("pull", f"source/{release.chart}", *flags, environ=self._repository(source))
+        except MetalpoolError as error:
+            said = Secrets([{"password": source.password}]).scrub(str(error))
+            hints = (hint for sign, hint in _HINTS if re.search(sign, said))
+            wanted = " ".join(filter(None, (release.chart, release.version)))
+            hint = next(hints, "Check the source, the chart's name and its version.")
+            raise MetalpoolError(f"Cannot get {wanted} from {source.location}. {said}\n{hint}") from None
+        return next(folder.iterdir())
+
+    def _pull_from_registry(self, source: Source, chart: str, flags: list[str]) -> None:
+        environ = {}
+        if source.username:
+            login = base64.b64encode(f"{source.username}:{source.password}".encode()).decode()
+            config = {"auths": {urlsplit(source.location).netloc: {"auth": login}}}
+            environ["HELM_REGISTRY_CONFIG"] = self._helm.private_file(json.dumps(config))
+        transport = [f"--ca-file={Path(source.ca_path).expanduser()}"] if source.ca_path else []
+        transport += ["--plain-http"] if source.plain_http else []
+        reference = f"{source.location.removesuffix(f'/{chart}')}/{chart}"
+        self._helm.run("pull", reference, *flags, *transport, environ=environ)
+
+    def _repository(self, source: Source) -> dict[str, str]:
+        """The settings under which Helm knows the repository as `source`. Its index is downloaded once."""
+        with self._lock:
+            if source not in self._indexed:
+                entry = {"name": "source", "url": source.location, "username": source.username}
+                entry |= {
+                    "password": source.password,
+                    "caFile": source.ca_path and str(Path(source.ca_path).expanduser()),
+                }
+                environ = {
+                    "HELM_REPOSITORY_CONFIG": self._helm.private_file(json.dumps({"repositories": [entry]})),
+                    "HELM_REPOSITORY_CACHE": tempfile.mkdtemp(dir=self._helm.scratch),
+                }
+                try:
+                    said = self._helm.run("repo", "update", environ=environ)
+                    if "Unable to get an update" in said:  # Helm 3 exits with 0 all the same.
+                        raise MetalpoolError(f"Helm says: {said}")
+                    self._indexed[source] = environ
+                except MetalpoolError as error:
+                    self._indexed[source] = error
+            found = self._indexed[source]
+        if isinstance(found, MetalpoolError):
+            raise found
+        return found
+
+
+def _locate(release: Release) -> Path:
+    root, name, version = Path(release.source.location).expanduser().absolute(), release.chart, release.version
+    versioned = [root / f"{name}-{version}.tgz", root / version / name] if version else []
+    for path in (root, *versioned, root / name):
+        if path.is_file() or (path / "Chart.yaml").is_file():
+            return path
+    raise MetalpoolError(
+        f"There is no chart {name} at {root}. Give the chart's folder or archive, or a folder that holds "
+        f"{name}/ or {name}-{version or '<version>'}.tgz."
+    )
+
+
+def _read(path: Path) -> Chart:
+    try:
+        files = _folder_files(path) if path.is_dir() else _archive_files(path)
+    except (OSError, EOFError, tarfile.TarError) as error:
+        cause = str(error).splitlines()[0].rstrip(":")
+        raise MetalpoolError(
+            f"Cannot read the chart {path}: {cause}. Give a folder, or what `helm package` makes."
+        ) from None
+    return Chart(str(path), files)
+
+
+def _folder_files(folder: Path) -> dict[str, bytes]:
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {path.as_posix(): (folder / path).read_bytes() for path in paths if not path.parts[0].startswith(".")}
+
+
+def _archive_files(path: Path) -> dict[str, bytes]:
+    with tarfile.open(path) as archive:
+        contents = ((member, archive.extractfile(member)) for member in archive if member.isfile())
+        return {"/".join(PurePosixPath(member.name).parts[1:]): file.read() for member, file in contents if file}

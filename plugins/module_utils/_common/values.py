@@ -1,0 +1,111 @@
+"""Reads plain values as users write them: in YAML, with `-e`, or as the text of an AWX survey."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from .errors import InvalidValueError
+from .text import suggestion
+
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+
+
+def is_unset(value: object) -> bool:
+    """An unanswered survey question arrives as empty text."""
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str | int):
+        return str(value).strip()
+    if isinstance(value, float):
+        raise InvalidValueError(
+            f"YAML read this as the number {value}, which loses digits such as the 0 of 1.10; put it in quotes"
+        )
+    if value is None:
+        raise InvalidValueError('it has no value; write "" for an empty one')
+    raise InvalidValueError(f"expected text, not a {_kind(value)}; put it in quotes")
+
+
+def boolean(value: object) -> bool:
+    try:
+        return _BOOLEANS[str(value).strip().lower()]
+    except KeyError:
+        raise InvalidValueError(f"expected true or false, not {value!r}") from None
+
+
+def count(value: object, least: int = 0) -> int:
+    if not re.fullmatch(r"[0-9]+", str(value).strip()) or int(str(value)) < least:
+        raise InvalidValueError(f"expected a whole number from {least} up, not {value!r}")
+    return int(str(value))
+
+
+def seconds(value: object) -> int:
+    found = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?([a-z]*)", str(value).strip())
+    if not found or found[2] not in _SECONDS:
+        raise InvalidValueError(f"expected seconds, or a time such as 30m or 24h, not {value!r}")
+    return math.ceil(float(found[1]) * _SECONDS[found[2]])
+
+
+def path(value: object) -> Path:
+    try:
+        return Path(text(value)).expanduser()
+    except RuntimeError:
+        raise InvalidValueError(f"the home directory in {value} is unknown; write the full path") from None
+
+
+def one_of(*choices: str) -> Callable[[object], str]:
+    def choose(value: object) -> str:
+        word = str(value).strip()
+        if word not in choices:
+            raise InvalidValueError(f"{word!r} is not a choice; {suggestion(word, choices)}")
+        return word
+
+    return choose
+
+
+def sequence(value: object) -> list[Any]:
+    value = _from_json(value)
+    if not isinstance(value, list | tuple):
+        raise InvalidValueError(f"expected a list, not a {_kind(value)}")
+    return list(value)
+
+
+def names(value: object) -> list[str]:
+    """A list, or text that separates its items with commas, spaces or lines."""
+    value = _from_json(value)
+    if isinstance(value, str):
+        return value.replace(",", " ").split()
+    return [text(item) for item in sequence(value)]
+
+
+def mapping(value: object, fields: Collection[str] | None = None) -> dict[Any, Any]:
+    value = _from_json(value)
+    if not isinstance(value, Mapping):
+        raise InvalidValueError(f"expected a mapping, not a {_kind(value)}")
+    unknown = [str(key) for key in value if fields is not None and key not in fields]
+    if unknown:
+        raise InvalidValueError(" ".join(f"{key} is not a field; {suggestion(key, fields or ())}" for key in unknown))
+    return dict(value)
+
+
+def _from_json(value: object) -> object:
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        try:
+            return json.loads(value)
+        except ValueError:
+            raise InvalidValueError("this text looks like JSON, but does not parse; check its quotes") from None
+    return value
+
+
+def _kind(value: object) -> str:
+    kinds = ((Mapping, "mapping"), (list, "list"), (str, "string"), (bool, "boolean"), ((int, float), "number"))
+    return next((name for kind, name in kinds if isinstance(value, kind)), "null" if value is None else "date")

@@ -1,0 +1,113 @@
+"""Which running pods a change to a Node would displace, and which of them could go nowhere else."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+
+from .._common.text import counted, some
+from .._model.node import Node
+from .._model.pod import Constraints, Pod
+from .._model.storage import Volume
+from .._model.workloads import Workloads
+from .._placement.obstacles import evicting_taint, obstacles
+from . import drivers
+from .room import Room
+
+
+@dataclass(frozen=True)
+class Displaced:
+    pod: Pod
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.pod} ({self.reason})"
+
+
+def displaced(workloads: Workloads, before: Node, after: Node) -> tuple[Displaced, ...]:
+    """The ordinary pods that turning `before` into `after` would evict, or deprive of a label or driver they need."""
+    reasons = ((pod, _harm(workloads, pod, before, after)) for pod in workloads.ordinary_pods(before.name))
+    return tuple(Displaced(pod, reason) for pod, reason in reasons if reason)
+
+
+def stranded(workloads: Workloads, pods: Iterable[Pod], nodes: Collection[Node]) -> tuple[Displaced, ...]:
+    """Those of `pods` that would not start again on another of `nodes`, if all of `pods` were evicted."""
+    return _relocate(workloads, pods, nodes)[1]
+
+
+def after_eviction(workloads: Workloads, pods: Collection[Pod], nodes: Collection[Node]) -> Workloads:
+    """The workloads with each of `pods` on the Node where its replacement is likely to land."""
+    landings, gone = _relocate(workloads, pods, nodes)[0], set(pods)
+    moved = (replace(pod, node=node) for pod, node in landings.items())
+    return replace(workloads, pods=(*(pod for pod in workloads.pods if pod not in gone), *moved))
+
+
+def _relocate(
+    workloads: Workloads, pods: Iterable[Pod], nodes: Collection[Node]
+) -> tuple[dict[Pod, str], tuple[Displaced, ...]]:
+    @cache  # Replicas ask the same question.
+    def survey(constraints: Constraints, volumes: tuple[Volume, ...], needed: tuple[str, ...]) -> list[str | None]:
+        return [_objection(workloads, node, constraints, volumes, needed) for node in nodes]
+
+    def objections(pod: Pod) -> list[tuple[Node, str | None]]:
+        answers = survey(pod.constraints, workloads.lasting_volumes(pod), workloads.drivers(pod))
+        return [(node, answer) for node, answer in zip(nodes, answers, strict=True) if node.name != pod.node]
+
+    leaving = [pod for pod in pods if not pod.terminating]  # The others have been replaced already.
+    options = {pod: objections(pod) for pod in leaving if pod.has_controller}
+    reasons = {pod: "no controller would start it again" for pod in leaving if not pod.has_controller}
+    room = Room(workloads, nodes)
+    for pod in sorted(options, key=lambda pod: _difficulty(pod, options[pod])):
+        refusals = room.place(pod, [node for node, objection in options[pod] if objection is None])
+        if refusals is not None:
+            reasons[pod] = _summary([*refusals, *(objection for node, objection in options[pod] if objection)])
+    return room.booked, tuple(Displaced(pod, reasons[pod]) for pod in leaving if pod in reasons)
+
+
+def _harm(workloads: Workloads, pod: Pod, before: Node, after: Node) -> str | None:
+    constraints = pod.constraints
+    if taint := evicting_taint(constraints, before, after):
+        return f"the taint {taint} would evict it"
+    if constraints.selects(before) and not constraints.selects(after):
+        lost = [str(each) for each in constraints.selector if not each.matches(after.labels)]
+        return f"it selects {' and '.join(lost) or constraints.affinity}"
+    for volume in workloads.lasting_volumes(pod):
+        if volume.affinity and volume.affinity.matches(before) and not volume.affinity.matches(after):
+            return f"its volume {volume.name} needs {volume.affinity}"
+    for driver in workloads.drivers(pod):
+        if daemon_set := drivers.lost_provider(workloads, driver, before, after):
+            verb = "runs" if driver in daemon_set.words else "may run"
+            return f"the DaemonSet {daemon_set}, which {verb} its CSI driver {driver}, would leave the Node"
+    return None
+
+
+def _objection(
+    workloads: Workloads, node: Node, constraints: Constraints, volumes: Iterable[Volume], needed: Iterable[str]
+) -> str | None:
+    if not node.ready:
+        return "not Ready"
+    if obstacle := next(obstacles(node, constraints), None):
+        return obstacle.reason
+    for volume in volumes:
+        if volume.affinity and not volume.affinity.matches(node):
+            return f"its volume {volume.name} needs {volume.affinity}"
+    for driver in needed:
+        if not drivers.would_run(workloads, driver, node):
+            return f"its CSI driver {driver} would not run there"
+    return None
+
+
+def _difficulty(pod: Pod, options: Iterable[tuple[Node, str | None]]) -> tuple[float, ...]:
+    """Sorts the pods with the fewest Nodes to choose from first, and among them the largest."""
+    requests = dict(pod.requests)
+    choices = sum(objection is None for node, objection in options)
+    return (choices, -float(requests.get("memory", 0)), -float(requests.get("cpu", 0)))
+
+
+def _summary(objections: Collection[str]) -> str:
+    if not objections:
+        return "there is no other Node"
+    groups = (f"{counted(count, 'Node')}: {objection}" for objection, count in Counter(objections).most_common())
+    return f"it fits no other Node; {some(groups, 4)}"

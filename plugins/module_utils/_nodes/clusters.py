@@ -1,0 +1,124 @@
+"""Where a plan is carried out: on the cluster, or on a copy of it in memory."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol
+
+from .._drain.displacement import after_eviction
+from .._drain.eviction import evict, eviction_obstacle
+from .._kube.client import Client
+from .._kube.nodes import list_nodes, read_node, write_node
+from .._kube.workloads import load_workloads
+from .._model.node import Node
+from .._model.pod import Pod
+from .._model.workloads import Workloads
+from .planning.plan import Step, replan_step
+from .planning.survey import Survey
+
+_ATTEMPTS = 8
+_PROGRESS_EVERY = 5.0
+
+
+class Cluster(Protocol):
+    def now(self) -> int: ...
+
+    def nodes(self) -> Mapping[str, Node]: ...
+
+    def workloads(self) -> Workloads: ...
+
+    def write(self, steps: Sequence[Step], survey: Survey, written: Callable[[Step], None]) -> list[str]:
+        """Tells `written` of each step as it lands. Returns the Nodes that have changed too much for theirs."""
+
+    def eviction_obstacle(self) -> str | None: ...
+
+    def evict(self, pods: Sequence[Pod], timeout: float) -> None: ...
+
+
+class LiveCluster:
+    """`check` raises once this run may no longer write."""
+
+    def __init__(self, client: Client, check: Callable[[], None], progress: Callable[[str], None]) -> None:
+        self._client = client
+        self._check = check
+        self._progress = progress
+
+    def now(self) -> int:
+        return int(self._client.now())
+
+    def nodes(self) -> Mapping[str, Node]:
+        return list_nodes(self._client)
+
+    def workloads(self) -> Workloads:
+        return load_workloads(self._client)
+
+    def write(self, steps: Sequence[Step], survey: Survey, written: Callable[[Step], None]) -> list[str]:
+        pool = ThreadPoolExecutor(survey.policy.workers)
+        announced, landed = time.monotonic(), []
+        try:
+            for done in pool.map(lambda step: self._write_one(step, survey, written), steps):
+                landed.append(done)
+                if time.monotonic() - announced >= _PROGRESS_EVERY:
+                    announced = time.monotonic()
+                    self._progress(f"Wrote {sum(landed)} of {len(steps)} Nodes")
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return [step.before.name for step, done in zip(steps, landed, strict=True) if not done]
+
+    def eviction_obstacle(self) -> str | None:
+        return eviction_obstacle(self._client)
+
+    def evict(self, pods: Sequence[Pod], timeout: float) -> None:
+        evict(self._client, pods, timeout=timeout, check=self._check, progress=self._progress)
+
+    def _write_one(self, step: Step, survey: Survey, written: Callable[[Step], None]) -> bool:
+        for _attempt in range(_ATTEMPTS):
+            if not step.writes:
+                return True
+            if write_node(self._client, step.before, step.after, self._check):
+                written(step)
+                return True
+            node = read_node(self._client, step.before.name)
+            if node is None or (newer := replan_step(step, node, survey)) is None:
+                return False
+            step = newer
+        return False
+
+
+class Rehearsal:
+    """Every write lands, and every evicted pod moves at once."""
+
+    def __init__(
+        self,
+        nodes: Mapping[str, Node],
+        load: Callable[[], Workloads],
+        now: int,
+        eviction_obstacle: Callable[[], str | None] = lambda: None,
+    ) -> None:
+        self.eviction_obstacle = eviction_obstacle
+        self._nodes = dict(nodes)
+        self._load = load
+        self._loaded: Workloads | None = None
+        self._now = now
+
+    def now(self) -> int:
+        return self._now
+
+    def nodes(self) -> Mapping[str, Node]:
+        return dict(self._nodes)
+
+    def workloads(self) -> Workloads:
+        if self._loaded is None:
+            self._loaded = self._load()
+        return self._loaded
+
+    def write(self, steps: Sequence[Step], survey: Survey, written: Callable[[Step], None]) -> list[str]:
+        for step in steps:
+            self._nodes[step.after.name] = step.after
+            written(step)
+        return []
+
+    def evict(self, pods: Sequence[Pod], timeout: float) -> None:
+        self._loaded = after_eviction(self.workloads(), pods, list(self._nodes.values()))

@@ -1,0 +1,94 @@
+"""Holds as many fences and moves as it takes to keep every pool at its `min_nodes`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from ..._common.syntax import belongs_to_kubernetes
+from ..._model.marks import POOL, RULES, Mark
+from ..._model.node import Node
+from ..._model.workloads import Workloads
+from ..planning.draft import FENCE, MOVE, Draft
+from ..planning.survey import Survey
+from .holds import POOL_SIZE, Hold, held_changes, is_fresh, nodes_after
+
+# Two groups beside the pools. Their names cannot be label values, so no pool has them.
+_NO_POOL = "the workers in no pool"
+_UNTAINTED = "the Nodes that take pods with no toleration"
+
+
+class _Group(NamedTuple):
+    """A pool is counted twice. A standing taint reserves a Node for some pods, which a fence would still shut out."""
+
+    name: str
+    with_reserved: bool = False
+
+
+def pool_size(survey: Survey, workloads: Workloads, earlier: Sequence[Hold]) -> list[Hold]:
+    """Judges the cluster as the whole plan leaves it, less the `earlier` holds, so two Nodes may swap pools."""
+    candidates = [
+        draft
+        for draft in reversed(list(survey.drafts.values()))  # So that the first by name goes through.
+        if {FENCE, MOVE} & set(draft.changes) and not survey.is_approved(draft) and not draft.host.absent
+    ]
+    if not candidates:
+        return []
+    held = held_changes(earlier)
+    serving = {name: _groups_served(node, survey) for name, node in nodes_after(survey, earlier).items()}
+    sizes = Counter(group for groups in serving.values() for group in groups)
+    holds: list[Hold] = []
+    settled = False
+    while not settled:  # A held move never arrives, which can leave its new pool short in turn.
+        settled = True
+        for draft in candidates:
+            for changes in ({FENCE}, {MOVE}, {FENCE, MOVE}):
+                restored = _groups_served(draft.outcome(held[draft.name] | changes), survey)
+                for group in sorted(restored - serving[draft.name]):
+                    minimum = _minimum(group.name, changes, draft, survey, workloads)
+                    if sizes[group] < minimum:
+                        holds += [Hold(draft.name, change, POOL_SIZE, _why(group.name, minimum)) for change in changes]
+                        held[draft.name] |= changes
+                        sizes.subtract(serving[draft.name])
+                        sizes.update(restored)
+                        serving[draft.name], settled = restored, False
+                        break
+    return holds
+
+
+def _groups_served(node: Node, survey: Survey) -> set[_Group]:
+    """The groups in which the Node counts as Ready, schedulable and unfenced."""
+    name = survey.policy.pool_of(node)
+    pool, record = survey.policy.pool_named(name), survey.records.get(node.name)
+    pools_own = {*(pool.marks if pool else ()), *(record.owned_by(POOL) if record else ())}
+    faults = {
+        *(mark for rule in survey.policy.rules for mark in rule.marks),
+        *(record.owned_by(RULES) if record else ()),
+    }
+    taints = {Mark(taint.key, taint.effect) for taint in node.taints if taint.blocks} - pools_own
+    if node.cordoned or not node.ready or taints & faults or any(map(belongs_to_kubernetes, taints)):
+        return set()
+    groups = {_Group(_UNTAINTED)} if node.takes_ordinary_pods else set()
+    if name or not node.is_control_plane:
+        groups.add(_Group(name or _NO_POOL, with_reserved=True))
+        groups |= set() if taints else {_Group(name or _NO_POOL)}
+    return groups
+
+
+def _minimum(group: str, changes: Collection[str], draft: Draft, survey: Survey, workloads: Workloads) -> int:
+    if pool := survey.policy.pool_named(group):
+        return pool.min_nodes
+    if group == _UNTAINTED and FENCE in changes:
+        # Any other Node is judged by its pool, whose min_nodes may be 0 on purpose.
+        return int(draft.node.is_control_plane and not survey.policy.pool_of(draft.node))
+    if group == _UNTAINTED:
+        return int(not is_fresh(draft, survey, workloads))
+    # Sorting workers into pools empties "no pool" on purpose, and likewise a pool that is no longer declared.
+    return int(MOVE not in changes)
+
+
+def _why(group: str, minimum: int) -> str:
+    if group in (_NO_POOL, _UNTAINTED):
+        return f"it is the last usable one of {group}"
+    return f"pool {group} would fall under its min_nodes of {minimum} Ready, schedulable, unfenced Nodes"

@@ -1,0 +1,160 @@
+"""What each source wants on one Node."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from ..._common.documents import dig
+from ..._common.text import some
+from ..._model.marks import CUSTOM, DEGRADED, HARDWARE, OK, POOL, RULES, STATUSES, UNKNOWN, Mark, value_on, with_marks
+from ..._model.node import Json, Node
+from ..._model.ownership import Ownership, timestamp
+from ..._pools.fields import node_fields
+from ..._pools.match import Machine
+from ..hosts import Host
+from ..settings import Policy
+from .hardware_labels import PREFIX, hardware_labels
+from .pool_choice import choose_pool
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A source's word on one mark. With no value, it keeps the mark as it is. `origin` is what the user would edit."""
+
+    mark: Mark
+    source: str
+    value: str | None = None
+    reason: str = ""
+    origin: str = ""
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """`removal_reasons` says why a mark is no longer claimed. The two clocks go into the ownership annotation."""
+
+    claims: tuple[Claim, ...] = ()
+    removal_reasons: Mapping[Mark, str] = field(default_factory=dict)
+    unknown_since: Mapping[str, int] = field(default_factory=dict)
+    clean_since: Mapping[Mark, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def __add__(self, other: Declaration) -> Declaration:
+        return Declaration(
+            self.claims + other.claims,
+            {**self.removal_reasons, **other.removal_reasons},
+            {**self.unknown_since, **other.unknown_since},
+            {**self.clean_since, **other.clean_since},
+            self.notes + other.notes,
+            self.warnings + other.warnings,
+        )
+
+
+def declare(host: Host, node: Node, record: Ownership, policy: Policy, now: int) -> Declaration:
+    """Asks every source, selected for this run or not, since a mark goes only when none of them declares it."""
+    if host.absent:
+        return Declaration(removal_reasons=dict.fromkeys(record.marks, "nodes_state is absent"))
+    ours = {*record.marks, *host.marks, *policy.written_marks}
+    ours |= {Mark(key) for key in node.labels if key.startswith(PREFIX)}
+    # The host's own labels may be what makes it a control-plane Node.
+    machine = Machine(node_fields(with_marks(node, host.marks), ours), host.facts, host.has_bmc)
+    parts = [_custom(host), _pool(host, node, record, policy, machine), _rules(node, record, policy, machine, now)]
+    if host.has_bmc:
+        parts = [*(_status(name, host, node, record, policy, now) for name in STATUSES), _hardware(host, node), *parts]
+    return sum(parts, Declaration())
+
+
+def findings(facts: Json | None, status: str) -> str:
+    listed = dig(facts, status, "findings") or ()
+    return some((str(dig(finding, "message") or finding) for finding in listed), limit=2, separator="; ")
+
+
+def _keep(source: str, marks: Iterable[Mark]) -> tuple[Claim, ...]:
+    return tuple(Claim(mark, source) for mark in marks)
+
+
+def _status(status: str, host: Host, node: Node, record: Ownership, policy: Policy, now: int) -> Declaration:
+    mark = Mark(policy.status_labels[status])
+    kept = _keep(status, [mark, *record.owned_by(status)])
+    if status not in policy.sources:
+        return Declaration(kept)
+
+    def claim(value: str, reason: str) -> tuple[Claim, ...]:
+        return (Claim(mark, status, value, reason, f"the BMC's {status} status"),)
+
+    value = dig(host.facts, status, "status")
+    if value in (OK, DEGRADED):
+        return Declaration(claim(value, findings(host.facts, status) or "the BMC reports nothing wrong"))
+
+    since = record.unknown_since.get(status, now)
+    cause = (findings(host.facts, status) or "the BMC does not say") if host.facts else "the BMC is unreadable"
+    if now - since >= policy.stale_after:
+        return Declaration(claim(UNKNOWN, f"{cause}, since {timestamp(since)}"), unknown_since={status: since})
+    if host.facts and all(value_on(node, each.mark) in (None, UNKNOWN) for each in kept):
+        return Declaration(claim(UNKNOWN, cause), unknown_since={status: since})
+    notes = (f"{status} is unknown, so its label is kept ({cause})",) if host.facts else ()
+    return Declaration(kept, unknown_since={status: since}, notes=notes)
+
+
+def _hardware(host: Host, node: Node) -> Declaration:
+    labels = hardware_labels(host.facts, node.labels)
+    return Declaration(
+        tuple(
+            Claim(Mark(key), HARDWARE, value, f"the BMC's {fact}", f"the BMC's {fact}")
+            for key, (value, fact) in labels.items()
+        )
+    )
+
+
+def _custom(host: Host) -> Declaration:
+    marks = host.marks.items()
+    return Declaration(
+        tuple(Claim(mark, CUSTOM, value, f"in node_{mark.kind}s", f"node_{mark.kind}s") for mark, value in marks)
+    )
+
+
+def _pool(host: Host, node: Node, record: Ownership, policy: Policy, machine: Machine) -> Declaration:
+    label = Mark(policy.pool_label)
+    choice = choose_pool(host, node, record, policy, machine)
+    notes, warnings = (choice.note,) if choice.note else (), (choice.warning,) if choice.warning else ()
+    if choice.undecided:
+        possible = [mark for pool in choice.undecided for mark in (label, *pool.marks)]
+        return Declaration(_keep(POOL, [*record.owned_by(POOL), *possible]), notes=notes, warnings=warnings)
+
+    claims = []
+    if pool := choice.pool:
+        claims.append(Claim(label, POOL, pool.name, choice.reason, f"pool {pool.name}"))
+        claims += [
+            Claim(mark, POOL, value, f"in pool {pool.name}", f"pool {pool.name}")
+            for mark, value in pool.marks.items()
+            if mark not in host.marks  # A host's own marks win over its pool's.
+        ]
+    moved = choice.pool is None or choice.pool.name != value_on(node, label)
+    return Declaration(tuple(claims), dict.fromkeys(record.owned_by(POOL) if moved else (), choice.reason), notes=notes)
+
+
+def _rules(node: Node, record: Ownership, policy: Policy, machine: Machine, now: int) -> Declaration:
+    claims: list[Claim] = []
+    removal_reasons, notes = {}, []
+    for rule in policy.rules:
+        verdict = rule.match.judge(machine)
+        origin = f"rule {rule.name}"
+        if verdict.holds:
+            reason = f"{origin}: {rule.match.evidence(machine)}"
+            claims += [Claim(mark, RULES, value, reason, origin) for mark, value in rule.marks.items()]
+        elif not verdict.firm:
+            claims += _keep(RULES, rule.marks)
+            if machine.hardware and (kept := [str(mark) for mark in rule.marks if record.marks.get(mark) == RULES]):
+                notes.append(f"{some(kept)} stays, since {origin} cannot be judged: {rule.match.evidence(machine)}")
+        else:
+            for mark in rule.marks.keys() & record.marks.keys():
+                removal_reasons[mark] = f"{origin} no longer matches: {rule.match.evidence(machine)}"
+
+    # Against flapping, a fence outlasts its fault. Any other reading restarts the wait.
+    recovering = removal_reasons.keys() - {claim.mark for claim in claims}
+    fences = [mark for mark in sorted(recovering) if mark.blocks and value_on(node, mark) is not None]
+    clocks = {mark: record.clean_since.get(mark, now) for mark in fences if record.marks[mark] == RULES}
+    waiting = {mark: since for mark, since in clocks.items() if now - since < policy.recover_after}
+    notes += [f"{mark} stays until {timestamp(since + policy.recover_after)}" for mark, since in waiting.items()]
+    return Declaration((*claims, *_keep(RULES, waiting)), removal_reasons, clean_since=clocks, notes=tuple(notes))

@@ -1,0 +1,159 @@
+"""Lays the inventory over the cluster's Nodes, and drafts the edits for each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ..._common.errors import Problems
+from ..._common.text import some
+from ..._model.marks import Mark
+from ..._model.node import Node
+from ..._model.ownership import ANNOTATION, Ownership, read_records
+from ..hosts import Host
+from ..settings import Policy
+from .binding import NodeIndex, bind, check_machines
+from .draft import STATUS, Draft, draft_node
+from .wrong_cluster import refuse_wrong_cluster
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`nodes` and `records` cover the whole cluster, and `drafts` the Nodes of this run's hosts.
+
+    `unreadable` gives the cause for each host whose BMC told us nothing, and `failures` names Nodes we dare not touch.
+    `strangers` are the Nodes that a host's name finds, but that are another machine, or may be.
+    """
+
+    policy: Policy
+    now: int
+    nodes: Mapping[str, Node]
+    records: Mapping[str, Ownership]
+    drafts: Mapping[str, Draft]
+    unreadable: Mapping[str, str]
+    warnings: tuple[str, ...]
+    failures: tuple[str, ...]
+    strangers: Collection[str]
+
+    @property
+    def managed(self) -> list[str]:
+        return [name for name, record in self.records.items() if record.owner == self.policy.owner]
+
+    @property
+    def needs_workloads(self) -> bool:
+        """Whether a guard will ask about pods, which are costly to list."""
+        return any(
+            change != STATUS or name not in self.records
+            for name, draft in self.drafts.items()
+            for change in draft.changes
+        )
+
+    def is_approved(self, draft: Draft) -> bool:
+        return not self.policy.approved.isdisjoint({"all", draft.name, draft.host.name.lower()})
+
+
+def survey_fleet(
+    hosts: Sequence[Host],
+    nodes: Mapping[str, Node],
+    policy: Policy,
+    now: int,
+    inventory: Collection[str] | None,
+    others: Callable[[], Sequence[Host]],
+) -> Survey:
+    """`inventory` names all its hosts, and `others` reads those outside this run. Raises for what it finds wrong."""
+    records, damaged = read_records(nodes)
+    problems = Problems()
+    index = NodeIndex(nodes, records, policy.owner)
+    bound, without_node = bind(hosts, index, problems)
+    elsewhere = set(inventory or ()) - {host.name for host in hosts}
+    unreadable = {host.name: host.error for host in without_node if host.error}
+    warnings = check_machines(hosts, index, problems)
+    drafts, strangers = {}, set()
+    for name, host in sorted(bound.items()):
+        record = records.get(name, Ownership(policy.owner, host.name))
+        if record.owner != policy.owner:
+            warnings.append(
+                f"Node {name} was skipped: its nodes_owner is {record.owner}, and this inventory's is {policy.owner}. "
+                f"To take it over: kubectl annotate node {name} {ANNOTATION}-"
+            )
+        elif record.host in elsewhere:
+            remedy = "correct node_name, or run both hosts together"
+            problems.add(host.name, "node_name", f"Node {name} is already that of {record.host}; {remedy}")
+        elif objection := index.objection(host, name):
+            strangers.add(name)
+            unreadable[host.name] = objection
+        elif name not in damaged:
+            if index.is_namesake(host, name):
+                warnings.append(f"Node {name} was recorded as that of {record.host}, and is taken for {host.name}.")
+            draft = draft_node(_trusted(host, nodes[name], record, index, policy), nodes[name], record, policy, now)
+            drafts[name] = draft
+            problems.found += draft.conflicts
+            warnings += [f"{host.name} {warning}" for warning in draft.declaration.warnings]
+            if draft.host.error:
+                unreadable[host.name] = draft.host.error
+    problems.raise_if_any()
+    if inventory is not None:
+        refuse_wrong_cluster(bound, index, elsewhere, others)
+
+    warnings += _strays(without_node, bound, records, policy, inventory)
+    warnings += _puzzling_settings(hosts, nodes, policy, inventory)
+    failures = [f"Node {name} was skipped: {damaged[name]}" for name in sorted(bound) if name in damaged]
+    failures += [
+        f"On {each.host}, {each.variable} {each.message}. The first was applied."
+        for draft in drafts.values()
+        for each in draft.clashes
+    ]
+    return Survey(policy, now, nodes, records, drafts, unreadable, tuple(warnings), tuple(failures), strangers)
+
+
+def _trusted(host: Host, node: Node, record: Ownership, index: NodeIndex, policy: Policy) -> Host:
+    """The host, counted as unreadable where its facts are another machine's or its BMC has been forgotten."""
+    if mismatch := index.uuid_mismatch(host, node):
+        return replace(host, facts=None, error=mismatch)
+    if record.bmc_read and not host.has_bmc and not host.absent:
+        error = (
+            "its BMC was read before, and now it has no bmc_address. Put that back, "
+            "or forget its hardware: run this host once with -e nodes_state=absent --tags health,security,hardware."
+        )
+        return replace(host, has_bmc=True, error=error if policy.needed_facts else None)
+    return host
+
+
+def _strays(
+    without_node: Sequence[Host],
+    bound: Collection[str],
+    records: Mapping[str, Ownership],
+    policy: Policy,
+    inventory: Collection[str] | None,
+) -> list[str]:
+    warnings = []
+    if waiting := [host.name for host in without_node if not (host.absent or host.is_jump_host)]:
+        warnings.append(f"No Node yet for {some(waiting, 20)}. If it has joined under another name, set node_name.")
+    if inventory is not None:
+        known = set(inventory)
+        ours = {name: record for name, record in records.items() if record.owner == policy.owner}
+        if left := sorted(name for name, record in ours.items() if name not in bound and record.host not in known):
+            warnings.append(
+                f"Managed, but no longer in the inventory: Node {some(left, 20)}. Its labels and taints are left as "
+                "they are. To remove them, put the host back and run it with nodes_state=absent."
+            )
+    return warnings
+
+
+def _puzzling_settings(
+    hosts: Sequence[Host], nodes: Collection[str], policy: Policy, inventory: Collection[str] | None
+) -> list[str]:
+    warnings = []
+    known = {"all", *nodes, *(name.lower() for name in inventory or [host.name for host in hosts])}
+    if unknown := sorted(policy.approved - known):
+        warnings.append(f"nodes_approve names {some(unknown)}, which is no Node or host. Check the spelling.")
+    matches = [pool.match for pool in policy.pools if pool.match] + [rule.match for rule in policy.rules]
+    paths = {path for match in matches for condition in match.conditions for path in condition.paths}
+    written = policy.written_marks.union(*(host.marks for host in hosts))
+    for path in sorted(paths):
+        if path[:2] == ("node", "labels") and path[2:] and Mark(path[2]) in written:
+            warnings.append(
+                f"A match reads the label {path[2]}, but never sees it, since this collection writes it. "
+                "Match on the hardware fact instead, or use node_pool."
+            )
+    return warnings

@@ -1,0 +1,176 @@
+"""Plans and applies until the Nodes are in line. A check run takes the same steps on a copy of the cluster."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from .._common.errors import InvalidInputError, MetalpoolError, Problem
+from .._common.text import some
+from .._drain.eviction import EvictionError, eviction_obstacle
+from .._kube.client import Client
+from .._kube.lease import held_lease
+from .._kube.nodes import list_nodes
+from .._kube.settings import Access
+from .._kube.workloads import load_workloads
+from .._model.node import Node
+from .._model.pod import Pod
+from .._model.workloads import Workloads
+from .clusters import Cluster, LiveCluster, Rehearsal
+from .guards.drain import Drain
+from .hosts import Host
+from .planning.plan import Plan, Step, make_plan
+from .planning.survey import Survey, survey_fleet
+from .settings import Policy
+
+# Rounds in a row that may end in conflicts, with nothing written, before the run gives up.
+_FRUITLESS_ROUNDS = 10
+# A second round catches a pod that was scheduled just as the cordon went up.
+_EVICTION_ROUNDS = 2
+_DIGEST_VERSION = "v1"
+
+
+@dataclass(frozen=True)
+class Fleet:
+    """`inventory` names every host, where that is known. `others` reads those outside this run, which is slow."""
+
+    hosts: Sequence[Host]
+    policy: Policy
+    inventory: Collection[str] | None = None
+    others: Callable[[], Sequence[Host]] = tuple
+
+    def survey(self, nodes: Mapping[str, Node], now: int) -> Survey:
+        return survey_fleet(self.hosts, nodes, self.policy, now, self.inventory, self.others)
+
+    def plan(self, cluster: Cluster, may_drain: bool = True) -> Plan:
+        survey = self.survey(cluster.nodes(), cluster.now())
+        return make_plan(survey, cluster.workloads() if survey.needs_workloads else Workloads(), may_drain)
+
+    def problems(self, client: Client) -> list[Problem]:
+        """What is wrong with the hosts, given the cluster's Nodes."""
+        try:
+            self.survey(list_nodes(client), int(client.now()))
+        except InvalidInputError as error:
+            return error.problems
+        return []
+
+
+@dataclass
+class NodesResult:
+    """What was done, in order, and the last plan, which says what is still held."""
+
+    plan: Plan
+    is_first_run: bool = False
+    applied: list[Step] = field(default_factory=list)
+    evicted: dict[Pod, None] = field(default_factory=dict)
+    failures: list[str] = field(default_factory=list)
+
+    @property
+    def digest(self) -> str:
+        """Stands for what a person approves: the changes, holds and drains. Clocks and pod names don't count."""
+        edits = {
+            (step.before.name, str(e.mark), repr((e.before, e.after))) for step in self.applied for e in step.edits
+        }
+        holds = {(hold.node, hold.change) for hold in self.plan.holds}
+        drains = {pod.node or "" for pod in self.evicted}
+        content = json.dumps([sorted(edits), sorted(holds), sorted(drains)])
+        return f"{_DIGEST_VERSION}-{hashlib.sha256(content.encode()).hexdigest()[:32]}"
+
+
+def reconcile(
+    client: Client,
+    fleet: Fleet,
+    access: Access,
+    check_mode: bool,
+    progress: Callable[[str], None],
+    digest: str | None = None,
+) -> NodesResult:
+    """Given the `digest` of an earlier plan, it refuses to carry out any other."""
+    rehearsed = _rehearse(client, fleet, digest)
+    if check_mode or not (rehearsed.applied or rehearsed.evicted):
+        return rehearsed
+    with held_lease(client, access.lease_namespace, access.lease_wait, progress) as lease:
+        # Another run may have spent the budget while this one waited, so the guards judge again.
+        if digest:
+            _rehearse(client, fleet, digest)
+        cluster = LiveCluster(client, lease.check, progress)
+        return converge(cluster, fleet, fleet.plan(cluster))
+
+
+def _rehearse(client: Client, fleet: Fleet, digest: str | None) -> NodesResult:
+    rehearsal = Rehearsal(
+        list_nodes(client), partial(load_workloads, client), int(client.now()), partial(eviction_obstacle, client)
+    )
+    outcome = converge(rehearsal, fleet, fleet.plan(rehearsal))
+    if digest and digest != outcome.digest:
+        raise MetalpoolError(
+            f"Nothing was written: the plan has changed since it was approved, from {digest} to {outcome.digest}. "
+            "The hardware, the Nodes or the inventory differ. Plan again with --check, and approve that."
+        )
+    return outcome
+
+
+def converge(cluster: Cluster, fleet: Fleet, plan: Plan) -> NodesResult:
+    outcome = NodesResult(plan, is_first_run=not plan.survey.managed)
+    try:
+        _converge(cluster, fleet, outcome)
+    except InvalidInputError as error:
+        outcome.failures.append("\n".join(["The cluster changed during the run, so that:", *error.lines]))
+    except MetalpoolError as error:
+        outcome.failures.append(str(error))
+    return outcome
+
+
+def _converge(cluster: Cluster, fleet: Fleet, outcome: NodesResult) -> None:
+    may_drain = True
+    attempts: dict[str, list[int]] = {}
+    fruitless = 0
+    while True:
+        if outcome.plan.drain and (obstacle := cluster.eviction_obstacle()):
+            outcome.failures.append(f"No Node was drained: {obstacle} Move the pods yourself, with kubectl drain.")
+            may_drain = False
+            outcome.plan = fleet.plan(cluster, may_drain)
+        plan, written = outcome.plan, len(outcome.applied)
+        outdated = _write(cluster, plan, outcome.applied)
+        wrote = len(outcome.applied) > written
+        fruitless = fruitless + 1 if outdated and not wrote else 0
+        if fruitless >= _FRUITLESS_ROUNDS:
+            raise MetalpoolError(f"Something keeps changing Node {some(outdated)}. Find out what, then run again.")
+        if plan.drain and not outdated:
+            attempts.setdefault(plan.drain.node, []).append(cluster.now())
+            may_drain = _drain(cluster, plan.drain, attempts[plan.drain.node], fleet.policy.drain_timeout, outcome)
+        elif not outdated and not (wrote and plan.holds):  # What went through may have made room for what is held.
+            return
+        outcome.plan = fleet.plan(cluster, may_drain)
+
+
+def _write(cluster: Cluster, plan: Plan, applied: list[Step]) -> list[str]:
+    """Capacity comes back before any is taken away, and a cordon comes last, so that there are never two."""
+    waves: tuple[list[Step], ...] = ([], [], [])
+    for step in plan.writes:
+        waves[2 if step.draining else int(step.takes_away)].append(step)
+    for wave in waves:
+        if outdated := cluster.write(wave, plan.survey, applied.append):
+            return outdated
+    return []
+
+
+def _drain(cluster: Cluster, drain: Drain, attempts: Sequence[int], timeout: int, outcome: NodesResult) -> bool:
+    """`attempts` are the times at which this run began to evict from the Node. Returns whether draining may go on."""
+    node, pods = drain.node, drain.pods
+    remedy = "No further Node is drained in this run. Let the pods leave, or raise nodes_drain_timeout."
+    if len(attempts) > _EVICTION_ROUNDS:
+        arrivals = f"pods keep arriving in spite of its cordon: {some(map(str, pods))}"
+        outcome.failures.append(f"The drain of {node} was given up, since {arrivals}. Find out what puts them there.")
+        return False
+    left: Collection[Pod] = ()
+    try:
+        cluster.evict(pods, max(attempts[0] + timeout - cluster.now(), 0))
+    except MetalpoolError as error:
+        left = error.left if isinstance(error, EvictionError) else pods
+        outcome.failures.append(f"The drain of {node} was given up. {error}\n{remedy}")
+    outcome.evicted |= dict.fromkeys(pod for pod in pods if pod not in left)
+    return not left
