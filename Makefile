@@ -43,7 +43,7 @@ $(SCENARIOS): molecule-%: tools
 bench: tools $(GENERAL) ## Measure the collection beside its peers; ONLY=labels runs one part
 	@python -m tests.bench $(ONLY)
 
-docs: tools ## Write docs/reference/ from the plugins' documentation and the roles' argument specs
+docs: tools ## Write the roles' argument specs and docs/reference/ from the declarations in plugins/
 	python -m tests.docs.reference
 
 lint: tools $(AWX) ## Check the Python, the YAML and the plugins' docs

@@ -10,18 +10,25 @@ from typing import Any
 
 from ..module_utils._common import values
 from ..module_utils._common.errors import Problems
-from ..module_utils._common.variables import Variables
-from ..module_utils._control_plane.plan import VARIABLES, parse_settings
-from ..module_utils._control_plane.run import ControlPlaneResult, run_control_plane
+from ..module_utils._common.variables import Variables, names_of
+from ..module_utils._control_plane.result import ControlPlaneResult
+from ..module_utils._control_plane.run import run_control_plane
+from ..module_utils._control_plane.settings import ControlPlaneSettings
+from ..module_utils._kube.settings import Access
 from ..module_utils._model.planned import PLANNED_NODES, describe_planned
-from ..plugin_utils._action import CLUSTER_VARIABLE, ControllerAction, connection_options
+from ..plugin_utils._action import CLUSTER, ControllerAction
 from ..plugin_utils._inventory import Inventory
 
 
 class ActionModule(ControllerAction):
+    VARIABLES = (ControlPlaneSettings, Access, CLUSTER)
+
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
-        variables = Variables(inventory.cluster_settings((*VARIABLES, CLUSTER_VARIABLE)), problems)
-        settings, connection = parse_settings(variables), connection_options(variables)
+        variables = Variables(inventory.cluster_settings(names_of(*self.VARIABLES)), problems)
+        settings, connection = (
+            variables.load(ControlPlaneSettings, access=variables.load(Access)),
+            variables.get(CLUSTER),
+        )
         earlier = Variables(inventory.variables(str(task_vars["inventory_hostname"]), [PLANNED_NODES]), problems)
         planned: dict[str, Any] = earlier.read(PLANNED_NODES, values.mapping, {})
         problems.raise_if_any()

@@ -10,20 +10,25 @@ from typing import Any
 
 from ..module_utils._common import values
 from ..module_utils._common.errors import Problems
-from ..module_utils._common.variables import Variables
+from ..module_utils._common.variables import Variable, Variables, declared, names_of
 from ..module_utils._kube.cluster import check_cluster_id
+from ..module_utils._kube.settings import ClusterId
 from ..module_utils._placement.run import explain_pods
-from ..plugin_utils._action import CLUSTER_VARIABLE, ControllerAction, connection_options
+from ..plugin_utils._action import CLUSTER, ControllerAction
 from ..plugin_utils._inventory import Inventory
 
-_VARIABLES = ("explain_pod", "explain_namespace", "metalpool_cluster_id")
+_POD = Variable(
+    "explain_pod", values.text, None, "A pod, as C(name) or C(namespace/name). By default, all Pending ones."
+)
+_NAMESPACE = Variable("explain_namespace", values.text, None, "Where to look for pods. By default, everywhere.")
 
 
 class ActionModule(ControllerAction):
+    VARIABLES = (_POD, _NAMESPACE, ClusterId, CLUSTER)
+
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
-        variables = Variables(inventory.cluster_settings((*_VARIABLES, CLUSTER_VARIABLE)), problems)
-        pod, namespace, cluster_id = (variables.read(name, values.text, None) for name in _VARIABLES)
-        connection = connection_options(variables)
+        variables = Variables(inventory.cluster_settings(names_of(*self.VARIABLES)), problems)
+        pod, namespace, cluster_id, connection = map(variables.get, declared(*self.VARIABLES))
         problems.raise_if_any()
         with self.connected(connection) as client:
             check_cluster_id(client, cluster_id)

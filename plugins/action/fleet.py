@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from ..module_utils._common import values
 from ..module_utils._common.errors import MetalpoolError, Problems
 from ..module_utils._common.variables import Variables
 from ..module_utils._kube.cluster import cluster_id
@@ -15,15 +14,16 @@ from ..module_utils._model.marks import SOURCES
 from ..module_utils._model.planned import describe_planned
 from ..module_utils._nodes.result import node_report
 from ..module_utils._nodes.run import reconcile
-from ..module_utils._nodes.settings import sources_for_tags
+from ..module_utils._nodes.settings import APPLY_DIGEST, sources_for_tags
 from ..plugin_utils._fleet import FleetAction
 from ..plugin_utils._inventory import Inventory
 
-_DIGEST = "nodes_apply_digest"
 _OTHER_PARTS = frozenset({"control_plane", "node_sitter", "stackable", "flink"})
 
 
 class ActionModule(FleetAction):
+    VARIABLES = (*FleetAction.VARIABLES, APPLY_DIGEST)
+
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
         tags = task_vars["ansible_run_tags"]
         sources = sources_for_tags(tags, task_vars["ansible_skip_tags"], inventory.own_tags)
@@ -33,8 +33,8 @@ class ActionModule(FleetAction):
             nothing = {"nodes": {}, "planned": {}, "unreadable": {}, "failures": [], "digest": ""}
             return {"changed": False, "table": [skipped], "warnings": warnings, **nothing}
         check_mode = self._task.check_mode
-        given = inventory.variables(task_vars["inventory_hostname"], [_DIGEST])
-        digest = Variables(given, problems).read(_DIGEST, values.text, None)
+        given = inventory.variables(task_vars["inventory_hostname"], [APPLY_DIGEST.name])
+        digest = Variables(given, problems).get(APPLY_DIGEST)
         with self.open_fleet(inventory, problems, sources) as (client, fleet, access):
             outcome = reconcile(client, fleet, access, check_mode, self.progress, digest)
             if outcome.is_first_run and not access.cluster_id:

@@ -11,11 +11,11 @@ from ..module_utils._apps.flink.run import run_flink
 from ..module_utils._apps.flink.settings import SKIPPED, VARIABLES, read_flink
 from ..module_utils._charts.settings import ChartSettings
 from ..module_utils._common.variables import Variables
-from ..plugin_utils._chart_action import ChartAction, Job
+from ..plugin_utils._chart_action import SHARED, ChartAction, Job
 
 
 class ActionModule(ChartAction):
-    VARIABLES = VARIABLES
+    VARIABLES = (*VARIABLES, *SHARED)
 
     def read(self, variables: Variables, settings: ChartSettings) -> Job | str:
         flink = read_flink(variables, settings)

@@ -14,12 +14,12 @@ from ..module_utils._apps.node_sitter.settings import SKIPPED, VARIABLES, read_n
 from ..module_utils._charts.settings import ChartSettings
 from ..module_utils._common.errors import Problems
 from ..module_utils._common.variables import Variables
-from ..plugin_utils._chart_action import ChartAction, Job
+from ..plugin_utils._chart_action import SHARED, ChartAction, Job
 from ..plugin_utils._inventory import Inventory
 
 
 class ActionModule(ChartAction):
-    VARIABLES = VARIABLES
+    VARIABLES = (*VARIABLES, *SHARED)
     _hosts: Iterable[Variables] = ()
 
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:

@@ -10,18 +10,18 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from ..module_utils._common import values
-from ..module_utils._common.errors import InvalidValueError, Problems
+from ..module_utils._common.errors import Problems
+from ..module_utils._common.files import write_whole
 from ..module_utils._common.text import printable
-from ..module_utils._common.variables import Variables
+from ..module_utils._common.variables import Variables, names_of
 from ..module_utils._drain.eviction import eviction_obstacle
 from ..module_utils._kube.nodes import list_nodes
 from ..module_utils._kube.workloads import load_workloads, registered_drivers
 from ..module_utils._model.marks import SOURCES
 from ..module_utils._model.node import Json
 from ..module_utils._report.document import build_report
-from ..module_utils._report.files import read_destinations, write_whole
 from ..module_utils._report.machines import observe
+from ..module_utils._report.settings import ReportSettings, read_report_settings
 from ..module_utils._report.spreadsheet import as_csv
 from ..module_utils._report.terminal import terminal_lines
 from ..plugin_utils._fleet import FleetAction
@@ -29,34 +29,28 @@ from ..plugin_utils._inventory import Inventory
 from ..plugin_utils._page.render import as_html
 
 _FORMATS: Mapping[str, Callable[[Json], str]] = {
-    "report_json": lambda report: json.dumps(report, indent=2) + "\n",
-    "report_csv": as_csv,
-    "report_html": as_html,
+    "json": lambda report: json.dumps(report, indent=2) + "\n",
+    "csv": as_csv,
+    "html": as_html,
 }
-_VARIABLES = (*_FORMATS, "report_rows")
 
 
 class ActionModule(FleetAction):
+    VARIABLES = (ReportSettings, *FleetAction.VARIABLES)
+
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
-        given = {host: inventory.variables(host, _VARIABLES) for host in inventory.play_hosts}
-        variables = Variables(inventory.shared(given, _VARIABLES), problems)
-        destinations, rows = read_destinations(variables, _FORMATS), variables.read("report_rows", _rows, 40)
+        names = names_of(ReportSettings)
+        given = {host: inventory.variables(host, names) for host in inventory.play_hosts}
+        settings = read_report_settings(Variables(inventory.shared(given, names), problems))
         with self.open_fleet(inventory, problems, frozenset(SOURCES)) as (client, fleet, _access):
             nodes, workloads = list_nodes(client), load_workloads(client)
             drivers = workloads.registered_drivers or registered_drivers(client)
             seen = observe(fleet, nodes, workloads, drivers, int(client.now()), partial(eviction_obstacle, client))
             report = build_report(seen, client.host)
 
-        lines = terminal_lines(report, rows)
-        for variable, path in destinations.items():
+        lines = terminal_lines(report, settings.rows)
+        for form, path in settings.files.items():
             if not self._task.check_mode:
-                write_whole(path, _FORMATS[variable](report))
+                write_whole(path, _FORMATS[form](report))
             lines.append(printable(f"{'Would write' if self._task.check_mode else 'Wrote'} {path}"))
-        return {"changed": bool(destinations), "table": lines, **{key: report[key] for key in ("totals", "warnings")}}
-
-
-def _rows(value: object) -> int | None:
-    try:
-        return None if str(value).strip() == "all" else values.count(value, least=1)
-    except InvalidValueError:
-        raise InvalidValueError(f"expected all, or a whole number from 1 up, not {value!r}") from None
+        return {"changed": bool(settings.files), "table": lines, **{key: report[key] for key in ("totals", "warnings")}}

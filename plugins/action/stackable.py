@@ -11,11 +11,11 @@ from ..module_utils._apps.stackable.run import run_stackable
 from ..module_utils._apps.stackable.settings import VARIABLES, read_platform
 from ..module_utils._charts.settings import ChartSettings
 from ..module_utils._common.variables import Variables
-from ..plugin_utils._chart_action import ChartAction, Job
+from ..plugin_utils._chart_action import SHARED, ChartAction, Job
 
 
 class ActionModule(ChartAction):
-    VARIABLES = VARIABLES
+    VARIABLES = (*VARIABLES, *SHARED)
 
     def read(self, variables: Variables, settings: ChartSettings) -> Job | str:
         platform = read_platform(variables, settings)

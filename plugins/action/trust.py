@@ -4,40 +4,40 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from functools import partial
 from typing import Any
 
-from ..module_utils._bmc.fleet import DEFAULT_WORKERS
-from ..module_utils._bmc.routes import Routes
+from ..module_utils._bmc.routes import Routes, read_routed
+from ..module_utils._bmc.settings import ADDRESS, WORKERS, Endpoint
 from ..module_utils._common import values
 from ..module_utils._common.errors import Problems
 from ..module_utils._common.text import suggestion
-from ..module_utils._common.variables import Variables
-from ..module_utils._nodes.hardware import ENDPOINT_VARIABLES, read_endpoint, read_own_pin
-from ..module_utils._trust.pin_file import PIN_VARIABLE, load_pins, pin_path
+from ..module_utils._common.variables import Variable, Variables, names_of
+from ..module_utils._trust.pin_file import TRUST_FILE, load_pins, pin_path
 from ..module_utils._trust.run import record_fingerprints
 from ..plugin_utils._action import ControllerAction
 from ..plugin_utils._inventory import Inventory
 from ..plugin_utils._jump_hosts import JumpHosts
 
-_SETTINGS = (PIN_VARIABLE, "bmc_workers", "trust_accept")
+_ACCEPT = Variable("trust_accept", values.names, [], "The hosts whose changed certificate to record.")
+_FOR_ALL = (_ACCEPT, TRUST_FILE, WORKERS)
 
 
 class ActionModule(ControllerAction):
-    def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
-        # Neither bmc_username nor bmc_password is among these, so this works without the vault that holds them.
-        given = {name: inventory.variables(name, (*_SETTINGS, *ENDPOINT_VARIABLES)) for name in inventory.play_hosts}
-        hosts = {name: Variables(found, problems, name) for name, found in given.items()}
-        hosts = {name: variables for name, variables in hosts.items() if variables.raw("bmc_address") is not None}
-        known = frozenset(inventory.all_hosts)
-        endpoints = [found for name, variables in hosts.items() if (found := read_endpoint(name, variables, known))]
-        own_pins = {name: pin for name, variables in hosts.items() if (pin := read_own_pin(variables))}
+    # Neither bmc_username nor bmc_password is among these, so this works without the vault that holds them.
+    VARIABLES = (*_FOR_ALL, Endpoint)
 
-        settings = Variables(inventory.shared(given, _SETTINGS), problems)
-        workers = settings.read("bmc_workers", partial(values.count, least=1), DEFAULT_WORKERS)
-        accepted = _accepted(settings, hosts)
+    def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
+        given = {name: inventory.variables(name, names_of(*self.VARIABLES)) for name in inventory.play_hosts}
+        hosts = {name: Variables(found, problems, name) for name, found in given.items()}
+        hosts = {name: variables for name, variables in hosts.items() if variables.raw(ADDRESS) is not None}
+        known = frozenset(inventory.all_hosts)
+        endpoints = [found for each in hosts.values() if (found := read_routed(Endpoint, each, known, {}))]
+        own_pins = {each.name: each.fingerprint for each in endpoints if each.fingerprint}
+
+        settings = Variables(inventory.shared(given, names_of(*_FOR_ALL)), problems)
+        workers, accepted = settings.get(WORKERS), _accepted(settings, hosts)
         path = pin_path(settings, inventory.sources)
-        with settings.checking(PIN_VARIABLE):
+        with settings.checking(TRUST_FILE):
             load_pins(path)
         problems.raise_if_any()
 
@@ -49,9 +49,9 @@ class ActionModule(ControllerAction):
 
 
 def _accepted(settings: Variables, hosts: Collection[str]) -> list[str]:
-    names = settings.read("trust_accept", values.names, [])
+    names: list[str] = settings.get(_ACCEPT)
     for name in names:
         if name not in hosts:
             remedy = suggestion(name, hosts, otherwise="name each host whose new certificate you have checked")
-            settings.reject("trust_accept", f"{name} is no host of this run with a bmc_address; {remedy}")
+            settings.reject(_ACCEPT, f"{name} is no host of this run with a bmc_address; {remedy}")
     return names

@@ -3,6 +3,10 @@
 
 from __future__ import annotations
 
+from ..module_utils._common.variables import declared
+from ..module_utils._kube.settings import ClusterId
+from ..plugin_utils._docs import documented, fragment, in_group
+
 
 class ModuleDocFragment:
     DOCUMENTATION = r"""
@@ -79,14 +83,4 @@ requirements:
   - kubernetes
 """
 
-    GROUP = r"""
-options:
-  cluster_id:
-    description: The UID of the namespace C(kube-system). Any other cluster is refused.
-    type: str
-attributes:
-  action_group:
-    description: Takes its defaults from C(group/metalpool.k8s.cluster) in C(module_defaults).
-    support: full
-    membership: [metalpool.k8s.cluster, metalpool.k8s.all]
-"""
+    GROUP = fragment(documented(declared(ClusterId)), attributes={"action_group": in_group("cluster")})

@@ -19,7 +19,7 @@ description:
 author: The metalpool.k8s maintainers
 extends_documentation_fragment:
   - metalpool.k8s.cluster
-  - metalpool.k8s.label_keys
+  - metalpool.k8s.nodes.label_keys
   - ansible.builtin.constructed
   - ansible.builtin.inventory_cache
 options:

@@ -13,32 +13,9 @@ description:
   - A BMC that shows no certificate is listed in RV(errors), and doesn't fail the task.
   - It takes all the options of its action group, but uses only O(proxy) and O(timeout) of them.
 author: The metalpool.k8s maintainers
-extends_documentation_fragment: metalpool.k8s.bmc
-options:
-  servers:
-    description: The BMCs to ask.
-    type: list
-    elements: dict
-    required: true
-    suboptions:
-      name:
-        description: The server's key in the result.
-        type: str
-        required: true
-      address:
-        description: The BMC, as C(host), C(host:port), an IPv6 address or an https URL.
-        type: str
-        required: true
-      proxy:
-        description: Overrides O(proxy).
-        type: str
-      timeout:
-        description: Overrides O(timeout).
-        type: float
-  workers:
-    description: The most servers to ask at the same time.
-    type: int
-    default: 384
+extends_documentation_fragment:
+  - metalpool.k8s.bmc
+  - metalpool.k8s.bmc.endpoints
 requirements:
   - PySocks, for a SOCKS5 proxy
 """
@@ -67,15 +44,15 @@ from dataclasses import asdict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._bmc.arguments import common_arguments, fleet_arguments, parse_fleet, server_arguments
+from ..module_utils._bmc.arguments import fleet_arguments, parse_fleet
 from ..module_utils._bmc.certificates import read_certificates
-from ..module_utils._bmc.settings import parse_endpoint
+from ..module_utils._bmc.settings import Endpoint, parse_options
 
 
 def main() -> None:
-    each = {option: server_arguments()[option] for option in ("proxy", "timeout")}
-    module = AnsibleModule({**common_arguments(), **fleet_arguments(each)}, supports_check_mode=True)
-    readings = read_certificates(parse_fleet(module, parse_endpoint), workers=module.params["workers"])
+    module = AnsibleModule(fleet_arguments("proxy", "timeout"), supports_check_mode=True)
+    endpoints = parse_fleet(module, lambda name, options: parse_options(Endpoint, name, options, {}))
+    readings = read_certificates(endpoints, workers=module.params["workers"])
     module.exit_json(changed=False, **asdict(readings))
 
 

@@ -66,86 +66,100 @@ ansible_facts:
         - A count is V(null), never too low, when part of its evidence cannot be read.
       type: dict
       contains:
-        vendor: {description: The server's maker., type: str, sample: HPE}
-        model: {description: The server's model., type: str, sample: ProLiant DL380 Gen11}
+        # `make docs` writes the rest, from the declarations in plugins/.
+        vendor: {description: The server's maker., type: str}
+        model: {description: The server's model., type: str}
         serial: {description: The serial number., type: str}
-        uuid: {description: The system UUID in lower case., type: str}
-        power_state: {description: The power state., type: str, sample: "On"}
+        uuid: {description: 'The system UUID, in lower case.', type: str}
+        power_state: {description: 'The power state, such as V(On).', type: str}
         bmc:
-          description: The BMC's C(model) and C(firmware), and an iLO's C(generation).
+          description: The BMC itself.
           type: dict
-          sample: {model: iLO 5, generation: 5, firmware: "2.72"}
+          contains:
+            model: {description: 'Its model, such as V(iLO 5).', type: str}
+            generation: {description: An iLO's generation., type: int}
+            firmware: {description: Its firmware's version., type: str}
         bios:
-          description: The BIOS C(version).
+          description: The BIOS.
           type: dict
-          sample: {version: U30 v2.80 (01/25/2024)}
+          contains:
+            version: {description: Its version., type: str}
         cpu:
-          description:
-            - The C(architecture), the number of C(sockets), and the C(cores) and C(threads) of all of them.
-            - C(virtualization) and C(iommu) are BIOS switches, for which V(Auto) gives V(null).
+          description: The processors.
           type: dict
-          sample: {architecture: amd64, sockets: 2, cores: 32, threads: 64, virtualization: true, iommu: true}
+          contains:
+            architecture: {description: 'As Kubernetes spells it, such as V(amd64).', type: str}
+            sockets: {description: How many there are., type: int}
+            cores: {description: The cores of all of them., type: int}
+            threads: {description: The threads of all of them., type: int}
+            virtualization: {description: 'The BIOS switch, for which V(Auto) gives V(null).', type: bool}
+            iommu: {description: 'The BIOS switch, for which V(Auto) gives V(null).', type: bool}
         memory:
-          description: Volatile memory in C(gib), and persistent memory in C(persistent_gib).
+          description: The memory.
           type: dict
-          sample: {gib: 512, persistent_gib: 0}
+          contains:
+            gib: {description: Volatile memory., type: int}
+            persistent_gib: {description: Persistent memory., type: int}
         gpu:
-          description:
-            - The C(count) of GPUs and their distinct C(models). Those of a baseboard count. The BMC's video chip and a
-              CPU's integrated graphics do not.
-            - They are V(null) if an Intel chip could be either kind.
+          description: The GPUs, a baseboard's too, but not the BMC's video chip or integrated graphics.
           type: dict
-          sample: {count: 2, models: [NVIDIA H100 NVL]}
+          contains:
+            count: {description: How many there are. V(null) if an Intel chip could be integrated graphics
+                too., type: int}
+            models: {description: Their distinct models., type: list, elements: str}
         storage:
-          description:
-            - The number of C(hdd), C(ssd) and C(nvme) drives, and the C(raid_levels) in use. An NVMe drive is not also
-              an C(ssd). They are V(null) if the BMC sees no controller.
-            - C(raid_levels) is V(null) if a volume has only an ambiguous type, such as V(StripedWithParity).
+          description: The drives. Their facts are V(null) if the BMC sees no controller.
           type: dict
-          sample: {hdd: 0, ssd: 2, nvme: 4, raid_levels: [RAID1]}
+          contains:
+            hdd: {description: The number of hard disks., type: int}
+            ssd: {description: 'The number of SSDs, without NVMe drives.', type: int}
+            nvme: {description: The number of NVMe drives., type: int}
+            raid_levels: {description: Those in use. V(null) for a type such as V(StripedWithParity).,
+              type: list, elements: str}
         network:
-          description: C(sriov) says whether the BIOS enables SR-IOV.
+          description: The network.
           type: dict
-          sample: {sriov: true}
+          contains:
+            sriov: {description: Whether the BIOS enables SR-IOV., type: bool}
         health:
           description: The verdict on the server's parts.
           type: dict
           contains:
-            status: {description: The verdict., type: str, choices: [OK, Degraded, Unknown]}
+            status:
+              description: The verdict.
+              type: str
+              choices: [OK, Degraded, Unknown]
             findings:
               description: What is at fault, and what could not be read.
               type: list
               elements: dict
               sample:
-                - component: storage
-                  status: Critical
-                  part: drive in box 1 bay 3
-                  message: "storage Critical: drive in box 1 bay 3"
+                - {component: '...', status: '...', part: '...', message: '...'}
             system:
-              description: The BMC's own verdict, which also covers other parts such as power supplies.
+              description: The BMC's own verdict, which covers power supplies and more.
               type: str
               choices: [OK, Warning, Critical]
             components:
-              description: V(OK), V(Warning), V(Critical) or V(null) for each choice of O(health_components).
+              description: Each component's health.
               type: dict
+              sample: {bios: OK, fans: OK, temperatures: OK, battery: OK, processors: OK, memory: OK,
+                network: OK, storage: OK}
         security:
           description: The verdict on the BIOS settings.
           type: dict
           contains:
-            status: {description: The verdict., type: str, choices: [OK, Degraded, Unknown]}
+            status:
+              description: The verdict.
+              type: str
+              choices: [OK, Degraded, Unknown]
             findings:
-              description: The settings that differ from the baseline, and those that could not be read.
+              description: The settings that differ from the baseline, or are unknown.
               type: list
               elements: dict
               sample:
-                - setting: SecureBootStatus
-                  value: Disabled
-                  wanted: Enabled
-                  message: SecureBootStatus is Disabled, wanted Enabled
-            skipped:
-              description: The baseline's settings that this iLO generation lacks.
-              type: list
-              elements: str
+                - {setting: '...', value: '...', wanted: '...', message: '...'}
+            skipped: {description: The baseline's settings that this iLO generation lacks., type: list,
+              elements: str}
             secure_boot: {description: Whether Secure Boot is in force., type: bool}
             tpm: {description: Whether a TPM is present and enabled., type: bool}
 """

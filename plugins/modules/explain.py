@@ -11,7 +11,7 @@ short_description: Say why pods are Pending
 version_added: 0.1.0
 description:
   - The action behind the playbook C(metalpool.k8s.explain). In your own tasks, use M(metalpool.k8s.placement_info).
-  - It takes no options. It reads the variables C(explain_pod), C(explain_namespace) and C(metalpool_cluster).
+  - It takes no options. It reads the playbook's variables, such as C(explain_pod) and C(explain_namespace).
 author: The metalpool.k8s maintainers
 requirements:
   - kubernetes

@@ -17,57 +17,8 @@ author: The metalpool.k8s maintainers
 extends_documentation_fragment:
   - metalpool.k8s.bmc
   - metalpool.k8s.bmc.reading
+  - metalpool.k8s.bmc.servers
 options:
-  servers:
-    description: The servers to read. An option that a server doesn't set has the task's value.
-    type: list
-    elements: dict
-    required: true
-    suboptions:
-      name:
-        description: The server's key in the result, such as the name of its Node.
-        type: str
-        required: true
-      address:
-        description: The BMC, as C(host), C(host:port), an IPv6 address or an https URL.
-        type: str
-        required: true
-      username:
-        description: Overrides O(username).
-        type: str
-      password:
-        description: Overrides O(password).
-        type: raw
-      ca_path:
-        description: Overrides O(ca_path).
-        type: path
-      fingerprint:
-        description: Overrides O(fingerprint).
-        type: str
-      validate_certs:
-        description: Overrides O(validate_certs).
-        type: bool
-      proxy:
-        description: Overrides O(proxy).
-        type: str
-      system:
-        description: Overrides O(system).
-        type: str
-      timeout:
-        description: Overrides O(timeout).
-        type: float
-      health_components:
-        description: Overrides O(health_components).
-        type: list
-        elements: str
-        choices: [bios, fans, temperatures, battery, processors, memory, network, storage]
-      security_baseline:
-        description: Overrides O(security_baseline).
-        type: dict
-  workers:
-    description: The most servers to read at the same time.
-    type: int
-    default: 384
   ca_files:
     description:
       - CA files that are not on the machine where the task runs, as a mapping of each O(ca_path) to its PEM text.
@@ -132,17 +83,15 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._bmc.arguments import common_arguments, fleet_arguments, parse_fleet, server_arguments
+from ..module_utils._bmc.arguments import fleet_arguments, parse_fleet
 from ..module_utils._bmc.ca_files import unpacked
 from ..module_utils._bmc.fleet import read_servers
-from ..module_utils._bmc.settings import Server, parse_server
+from ..module_utils._bmc.settings import SERVER_OPTIONS, Server, parse_server
 
 
 def main() -> None:
-    module = AnsibleModule(
-        {**common_arguments(), **fleet_arguments(server_arguments()), "ca_files": {"type": "dict", "default": {}}},
-        supports_check_mode=True,
-    )
+    arguments = {**fleet_arguments(*SERVER_OPTIONS), "ca_files": {"type": "dict", "default": {}}}
+    module = AnsibleModule(arguments, supports_check_mode=True)
     with unpacked(module.params["ca_files"]) as paths:
 
         def parse(name: str, options: dict[str, Any]) -> Server:

@@ -13,7 +13,7 @@ author: The metalpool.k8s maintainers
 extends_documentation_fragment:
   - metalpool.k8s.cluster
   - metalpool.k8s.cluster.group
-  - metalpool.k8s.label_keys
+  - metalpool.k8s.nodes.label_keys
 attributes:
   check_mode:
     description: Only reads, so it runs the same in check mode.
@@ -94,19 +94,18 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._common.variables import specs_of
 from ..module_utils._kube.client import Client
 from ..module_utils._kube.module import run_cluster_module
 from ..module_utils._nodes.listing import describe_nodes
-from ..module_utils._nodes.options import policy_from_options
+from ..module_utils._nodes.options import LABEL_KEYS, policy_from_options
 
 OPTIONS = {
     "names": {"type": "list", "elements": "str"},
     "label_selector": {"type": "str"},
     "pods": {"type": "bool", "default": True},
     "pools": {"type": "list", "elements": "dict"},
-    "pool_label": {"type": "str", "default": "nodepool"},
-    "health_label": {"type": "str", "default": "health"},
-    "security_label": {"type": "str", "default": "security"},
+    **specs_of(LABEL_KEYS),
 }
 
 

@@ -17,7 +17,7 @@ extends_documentation_fragment:
   - metalpool.k8s.changes
   - metalpool.k8s.cluster
   - metalpool.k8s.cluster.group
-  - metalpool.k8s.label_keys
+  - metalpool.k8s.nodes
 options:
   nodes:
     description: The machines whose Nodes to manage. Other Nodes are left alone.
@@ -77,68 +77,6 @@ options:
     elements: str
     choices: [health, security, hardware, custom, pool, rules]
     default: [health, security, hardware, custom, pool, rules]
-  pools:
-    description:
-      - Pools, each with a C(name) and any of C(match), C(labels), C(taints), C(min_nodes), C(external) and C(selector).
-      - A Node joins the first that it matches.
-    type: list
-    elements: dict
-  rules:
-    description: Rules, each with a C(name), a C(match), and C(labels) or C(taints). Every rule that matches applies.
-    type: list
-    elements: dict
-  owner:
-    description: Who manages these Nodes. A Node with another owner is skipped, with a warning.
-    type: str
-    default: default
-  stale_after:
-    description: How long a status may be unknown before its label becomes V(Unknown), in seconds or as in V(24h).
-    type: str
-    default: 24h
-  recover_after:
-    description: How long readings must be clean before a rule's fence is released, in seconds or as in V(30m).
-    type: str
-    default: 30m
-  max_disruption:
-    description: How many of the cluster's managed Nodes may be disrupted within 24 hours, as a count or a share.
-    type: str
-    default: 25%
-  approve:
-    description: The Nodes whose held changes to let through, or V(all).
-    type: list
-    elements: str
-  drain:
-    description: Whether a change that is held only for its running pods goes ahead, by evicting them first.
-    type: bool
-    default: false
-  drain_timeout:
-    description: How long the drain of one Node may take, in seconds or as in V(10m).
-    type: str
-    default: 10m
-  workers:
-    description: How many Nodes are written at once.
-    type: int
-    default: 8
-  on_unreadable:
-    description: What a machine in O(hardware_errors) leads to, once everything else is applied.
-    type: str
-    choices: [fail, warn]
-    default: fail
-  fail_on_degraded:
-    description: Whether to fail, after applying, when a Node's health or security has newly become V(Degraded).
-    type: bool
-    default: false
-  apply_digest:
-    description: The RV(digest) of an approved check run. If the plan has changed since, nothing is written.
-    type: str
-  lease_namespace:
-    description: The namespace of the Lease through which runs take turns. All runs must use the same.
-    type: str
-    default: kube-system
-  lease_wait:
-    description: How long to wait for another run's Lease, in seconds or as in V(15m).
-    type: str
-    default: 15m
 """
 
 EXAMPLES = r"""
@@ -218,10 +156,11 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._common.variables import specs_of
 from ..module_utils._kube.client import Client
 from ..module_utils._kube.module import run_cluster_module
 from ..module_utils._model.marks import SOURCES
-from ..module_utils._nodes.options import fleet_from_options
+from ..module_utils._nodes.options import STATE_OPTIONS, fleet_from_options
 from ..module_utils._nodes.result import node_report
 from ..module_utils._nodes.run import reconcile
 
@@ -241,24 +180,7 @@ OPTIONS = {
     "hardware": {"type": "dict", "default": {}},
     "hardware_errors": {"type": "dict", "default": {}},
     "sources": {"type": "list", "elements": "str", "choices": list(SOURCES), "default": list(SOURCES)},
-    "pools": {"type": "list", "elements": "dict"},
-    "rules": {"type": "list", "elements": "dict"},
-    "pool_label": {"type": "str", "default": "nodepool"},
-    "health_label": {"type": "str", "default": "health"},
-    "security_label": {"type": "str", "default": "security"},
-    "owner": {"type": "str", "default": "default"},
-    "stale_after": {"type": "str", "default": "24h"},
-    "recover_after": {"type": "str", "default": "30m"},
-    "max_disruption": {"type": "str", "default": "25%"},
-    "approve": {"type": "list", "elements": "str"},
-    "drain": {"type": "bool", "default": False},
-    "drain_timeout": {"type": "str", "default": "10m"},
-    "workers": {"type": "int", "default": 8},
-    "on_unreadable": {"type": "str", "choices": ["fail", "warn"], "default": "fail"},
-    "fail_on_degraded": {"type": "bool", "default": False},
-    "apply_digest": {"type": "str"},
-    "lease_namespace": {"type": "str", "default": "kube-system"},
-    "lease_wait": {"type": "str", "default": "15m"},
+    **specs_of(STATE_OPTIONS),
 }
 
 

@@ -20,16 +20,35 @@ from ansible.utils.display import Display
 from ..module_utils._common import values
 from ..module_utils._common.errors import InvalidValueError, MetalpoolError, Problems
 from ..module_utils._common.text import printable
-from ..module_utils._common.variables import Variables
+from ..module_utils._common.variables import Declarations, Variable
 from ..module_utils._kube.client import Client, connect
 from ..module_utils._kube.options import CONNECTION_OPTIONS
 from ._inventory import Inventory
 
-CLUSTER_VARIABLE = "metalpool_cluster"
 CONNECTION_NAMES = [each for name, spec in CONNECTION_OPTIONS.items() for each in (name, *spec.get("aliases", ()))]
 
 
+@values.kind("dict")
+def validated_connection(value: object) -> dict[str, Any]:
+    result = ArgumentSpecValidator(CONNECTION_OPTIONS).validate(values.mapping(value, CONNECTION_NAMES))
+    if result.error_messages:
+        raise InvalidValueError("; ".join(result.error_messages))
+    return dict(result.validated_parameters)
+
+
+CLUSTER = Variable(
+    "metalpool_cluster",
+    validated_connection,
+    None,
+    "The connection options of M(metalpool.k8s.node_state), such as C(kubeconfig) and C(context). Helm gets them too.",
+    secret=True,
+)
+
+
 class ControllerAction(ActionBase):
+    """`VARIABLES` are the declarations of all that it reads. `make docs` writes its role's argument spec from them."""
+
+    VARIABLES: Declarations = ()
     TRANSFERS_FILES = False
     _requires_connection = False
     _VALID_ARGS: frozenset[str] = frozenset()
@@ -41,10 +60,10 @@ class ControllerAction(ActionBase):
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         task_vars = task_vars or {}
-        environment: dict[str, object] = {}
-        ActionBase._compute_environment_string(self, environment)
         # This process serves one task, and a kubeconfig's exec plugin needs the task's `environment` too.
-        os.environ.update({name: str(value) for name, value in environment.items()})
+        layers = self._templar.template(self._task.environment)
+        for layer in filter(None, layers if isinstance(layers, list) else [layers]):
+            os.environ.update({name: str(value) for name, value in layer.items()})
 
         problems = Problems()
         try:
@@ -74,20 +93,6 @@ class ControllerAction(ActionBase):
             for warning in client.connection.warnings:
                 Display().warning(printable(warning))
             yield client
-
-
-def connection_options(variables: Variables) -> dict[str, Any] | None:
-    """The options in `metalpool_cluster`; None if they are wrong, since any other cluster would be a guess."""
-    if variables.raw(CLUSTER_VARIABLE) is None:
-        return {}
-    return variables.read(CLUSTER_VARIABLE, validated_connection, None)
-
-
-def validated_connection(value: object) -> dict[str, Any]:
-    result = ArgumentSpecValidator(CONNECTION_OPTIONS).validate(values.mapping(value, CONNECTION_NAMES))
-    if result.error_messages:
-        raise InvalidValueError("; ".join(result.error_messages))
-    return dict(result.validated_parameters)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from ..module_utils._bmc.addresses import authority, parse_address
 from ..module_utils._common import values
 from ..module_utils._common.errors import InvalidValueError, MetalpoolError, Problems
 from ..module_utils._common.variables import Variables
-from ..module_utils._trust.pin_file import PIN_VARIABLE, recorded_pins
+from ..module_utils._trust.pin_file import TRUST_FILE, recorded_pins
 from ..module_utils._trust.pins import Pin, pinned_host
 from ._inventory import Inventory, plain
 
@@ -36,9 +36,9 @@ class BmcAction(RunModule):
         problems = Problems()
         inventory, host = Inventory(self._task, self._templar, task_vars, problems), task_vars["inventory_hostname"]
         if values.is_unset(task.get(_OPTION)):
-            settings = Variables(inventory.variables(host, [PIN_VARIABLE]), problems)
+            settings = Variables(inventory.variables(host, [TRUST_FILE.name]), problems)
         else:
-            settings = Variables({_OPTION: plain(task[_OPTION])}, problems, spelling={PIN_VARIABLE: _OPTION})
+            settings = Variables({_OPTION: plain(task[_OPTION])}, problems, spelling={TRUST_FILE.name: _OPTION})
         pins = recorded_pins(settings, inventory.sources)
         problems.raise_if_any()
         if "servers" in task:

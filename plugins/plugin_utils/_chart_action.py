@@ -11,32 +11,34 @@ from typing import Any
 from ansible.plugins.loader import module_loader
 
 from ..module_utils._charts.helm.program import KubernetesCore
-from ..module_utils._charts.run import ChartResult, ChartRun, Mode, chart_run
-from ..module_utils._charts.settings import SHARED_VARIABLES, ChartSettings, read_settings
+from ..module_utils._charts.result import ChartResult
+from ..module_utils._charts.run import ChartRun, Mode, chart_run
+from ..module_utils._charts.settings import ChartSettings, read_settings
 from ..module_utils._common.errors import Problems
-from ..module_utils._common.variables import Variables
+from ..module_utils._common.variables import Declarations, Variables, names_of
 from ..module_utils._model.planned import PLANNED_NODES
-from ._action import CLUSTER_VARIABLE, ControllerAction, connection_options
+from ._action import CLUSTER, ControllerAction
 from ._inventory import Inventory
 
 Job = Callable[[ChartRun], None]
+SHARED: Declarations = (ChartSettings, CLUSTER)
 
 
 class ChartAction(ControllerAction):
-    """`VARIABLES` hold for the whole cluster. `PARAMETERS` differ from call to call, and may use the play's facts."""
+    """`PARAMETERS` are the variables that differ from call to call, and may use the play's facts."""
 
-    VARIABLES: tuple[str, ...] = ()
-    PARAMETERS: tuple[str, ...] = ()
+    PARAMETERS: Declarations = ()
 
     @abstractmethod
     def read(self, variables: Variables, settings: ChartSettings) -> Job | str:
         """Returns the work to do, or says why there is none. It is started only if `variables` had no problem."""
 
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
-        given = inventory.cluster_settings((*self.VARIABLES, *SHARED_VARIABLES, CLUSTER_VARIABLE))
-        given |= inventory.variables(str(task_vars["inventory_hostname"]), (*self.PARAMETERS, PLANNED_NODES))
+        own = [*names_of(*self.PARAMETERS), PLANNED_NODES]
+        given = inventory.cluster_settings([name for name in names_of(*self.VARIABLES) if name not in own])
+        given |= inventory.variables(str(task_vars["inventory_hostname"]), own)
         variables = Variables(given, problems)
-        settings, connection = read_settings(variables), connection_options(variables)
+        settings, connection = read_settings(variables), variables.get(CLUSTER)
         job = self.read(variables, settings)
         problems.raise_if_any()
         if isinstance(job, str):

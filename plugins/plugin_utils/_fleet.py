@@ -9,53 +9,53 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from ..module_utils._bmc.fleet import DEFAULT_WORKERS
-from ..module_utils._bmc.routes import VIA_VARIABLE, Routes
-from ..module_utils._bmc.settings import Server
-from ..module_utils._common import values
+from ..module_utils._bmc.routes import Routes, read_routed
+from ..module_utils._bmc.settings import ADDRESS, WORKERS, Server
 from ..module_utils._common.errors import MetalpoolError, Problems
-from ..module_utils._common.variables import Variables
+from ..module_utils._common.variables import Declarations, Variables, names_of
 from ..module_utils._kube.client import Client
 from ..module_utils._kube.cluster import check_cluster_id
 from ..module_utils._kube.nodes import list_nodes
-from ..module_utils._kube.settings import ACCESS_VARIABLES, Access, parse_access
-from ..module_utils._nodes.hardware import BMC_VARIABLES, check_distinct, pinned, read_server, with_hardware
-from ..module_utils._nodes.hosts import HOST_VARIABLES, NAMING_VARIABLES, Host, read_host
+from ..module_utils._kube.settings import Access
+from ..module_utils._nodes.hardware import check_distinct, pinned, with_hardware
+from ..module_utils._nodes.hosts import FOREIGN_VARIABLES, MARKS, Host, read_host
 from ..module_utils._nodes.planning.binding import needing_proof
 from ..module_utils._nodes.run import Fleet
-from ..module_utils._nodes.settings import POLICY_VARIABLES, Policy, read_policy
-from ..module_utils._pools.startup_taint import STARTUP_TAINT, read_startup_key, refuse_permanent_use
-from ..module_utils._trust.pin_file import PIN_VARIABLE, recorded_pins
-from ._action import CLUSTER_VARIABLE, ControllerAction, connection_options
+from ..module_utils._nodes.settings import Policy, read_policy
+from ..module_utils._pools.startup_taint import STARTUP_TAINT, refuse_permanent_use
+from ..module_utils._trust.pin_file import TRUST_FILE, recorded_pins
+from ._action import CLUSTER, ControllerAction
 from ._inventory import Inventory
 from ._jump_hosts import JumpHosts
 
-_SETTINGS = (*POLICY_VARIABLES, *ACCESS_VARIABLES, CLUSTER_VARIABLE, PIN_VARIABLE, STARTUP_TAINT, "bmc_workers")
+PER_HOST: Declarations = (Server, Host, *MARKS)
+_FOR_ALL: Declarations = (Policy, Access, CLUSTER, TRUST_FILE, WORKERS, STARTUP_TAINT)
 
 
 class FleetAction(ControllerAction):
+    VARIABLES: Declarations = (*PER_HOST, *_FOR_ALL)
+
     @contextmanager
     def open_fleet(
         self, inventory: Inventory, problems: Problems, sources: frozenset[str]
     ) -> Iterator[tuple[Client, Fleet, Access]]:
         """Raises for everything in `problems`, so a caller checks its own variables first."""
-        names = (*_SETTINGS, *HOST_VARIABLES, "bmc_address", VIA_VARIABLE)
+        names = (*names_of(*_FOR_ALL, Host, *MARKS, ADDRESS), *FOREIGN_VARIABLES, "bmc_via")
         given = {name: inventory.variables(name, names) for name in inventory.play_hosts}
-        settings = Variables(inventory.shared(given, _SETTINGS), problems)
-        policy, access = read_policy(settings, sources), parse_access(settings)
-        workers = settings.read("bmc_workers", partial(values.count, least=1), DEFAULT_WORKERS)
+        settings = Variables(inventory.shared(given, names_of(*_FOR_ALL)), problems)
+        policy, access = read_policy(settings, sources), settings.load(Access)
         hosts = _hosts(given, policy, problems)
         # A BMC's credentials are looked at only if it is going to be read.
         read = {host.name for host in hosts if host.has_bmc and policy.needed_facts and not host.absent}
         servers = _servers(inventory, [host for host in hosts if host.name in read], settings)
-        if key := read_startup_key(settings):
-            refuse_permanent_use(settings, key, policy.pools, policy.rules, ((host.name, host.marks) for host in hosts))
-        routes = Routes(JumpHosts(self).start_module, workers, self.progress)
+        if key := settings.get(STARTUP_TAINT):
+            refuse_permanent_use(settings, key, policy, ((host.name, host.marks) for host in hosts))
+        routes = Routes(JumpHosts(self).start_module, settings.get(WORKERS), self.progress)
         others = cache(partial(_others, inventory, policy))
         fleet = Fleet(hosts, policy, None if inventory.is_slice else inventory.all_hosts, others)
 
-        connection = connection_options(settings)
-        if problems.found and connection is not None:
+        connection = settings.get(CLUSTER)
+        if problems.found and (connection or settings.raw(CLUSTER) is None):  # Any other cluster would be a guess.
             # One message lists every problem, so add those that only the cluster can show, if it answers.
             with suppress(MetalpoolError), self.connected(connection) as client:
                 problems.found += fleet.problems(client)
@@ -72,24 +72,24 @@ class FleetAction(ControllerAction):
 
 def _hosts(given: Mapping[str, Mapping[str, Any]], policy: Policy, problems: Problems) -> list[Host]:
     hosts = []
-    jump_hosts = {str(found.get(VIA_VARIABLE)) for found in given.values()}
+    jump_hosts = {str(found.get("bmc_via")) for found in given.values()}
     for name, found in given.items():
         variables = Variables(found, problems, name)
-        has_bmc = variables.raw("bmc_address") is not None
+        has_bmc = variables.raw(ADDRESS) is not None
         hosts.append(replace(read_host(name, variables, policy), has_bmc=has_bmc, is_jump_host=name in jump_hosts))
     return hosts
 
 
 def _others(inventory: Inventory, policy: Policy) -> list[Host]:
     """The hosts outside this run, with only what it takes to find their Nodes."""
-    in_run = set(inventory.play_hosts)
-    given = {name: inventory.variables(name, NAMING_VARIABLES) for name in inventory.all_hosts if name not in in_run}
+    in_run, names = set(inventory.play_hosts), ("node_name", *FOREIGN_VARIABLES)
+    given = {name: inventory.variables(name, names) for name in inventory.all_hosts if name not in in_run}
     return _hosts(given, policy, Problems())
 
 
 def _servers(inventory: Inventory, hosts: Sequence[Host], settings: Variables) -> list[Server]:
     known, problems = frozenset(inventory.all_hosts), settings.problems
-    given = [Variables(inventory.variables(host.name, BMC_VARIABLES), problems, host.name) for host in hosts]
-    servers = [server for each in given if (server := read_server(str(each.host), each, known, os.environ))]
+    given = [Variables(inventory.variables(host.name, names_of(Server)), problems, host.name) for host in hosts]
+    servers = [server for each in given if (server := read_routed(Server, each, known, os.environ))]
     check_distinct(servers, problems)
     return pinned(servers, recorded_pins(settings, inventory.sources)) if servers else []

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from ansible.inventory.data import InventoryData
 
 from ..module_utils._common.errors import InvalidValueError
-from ._action import CLUSTER_VARIABLE
+from ._action import CLUSTER
 
 
 def add_host(inventory: InventoryData, name: str, variables: Mapping[str, object], groups: Iterable[str]) -> None:
@@ -22,8 +22,8 @@ def name_cluster(inventory: InventoryData, options: Mapping[str, object]) -> Non
     """Points the playbooks at the cluster that the source names. In `all`, so that plays on localhost see it too."""
     if not options:
         return
-    if inventory.groups["all"].get_vars().get(CLUSTER_VARIABLE, options) != options:
+    if inventory.groups["all"].get_vars().get(CLUSTER.name, options) != options:
         raise InvalidValueError(
-            f"an earlier inventory source names another cluster in {CLUSTER_VARIABLE}; run one cluster at a time"
+            f"an earlier inventory source names another cluster in {CLUSTER}; run one cluster at a time"
         )
-    inventory.set_variable("all", CLUSTER_VARIABLE, dict(options))
+    inventory.set_variable("all", CLUSTER.name, dict(options))

@@ -10,9 +10,11 @@ from pathlib import Path
 from antsibull_docs_parser import dom
 from antsibull_docs_parser.parser import Context, parse
 
+from tests.docs import declared
 from tests.lab.binaries import CACHE, ROOT
 
 COLLECTION = "metalpool.k8s"
+EXPLAIN = f"{COLLECTION}.explain"  # Its playbook has no role.
 FOLDER = ROOT / "docs" / "reference"
 KINDS = {"role": "Roles", "module": "Modules", "inventory": "Inventory plugins"}
 
@@ -56,7 +58,8 @@ def rows(fields, prefix=""):
         default = (
             "required" if field.get("required") else f"`{json.dumps(field['default'])}`" if "default" in field else ""
         )
-        choices = " One of " + ", ".join(f"`{each}`" for each in field["choices"]) + "." if "choices" in field else ""
+        listed = ", ".join(f"`{each}`" for each in field.get("choices", ()))
+        choices = listed and f" {'Some' if field.get('type') == 'list' else 'One'} of {listed}."
         meaning = (markdown(field["description"]) + choices).replace("|", "\\|")
         yield f"| `{prefix}{name}` | {field.get('type', 'str')} | {default} | {meaning} |"
         yield from rows(
@@ -69,7 +72,9 @@ def page(name, kind, doc, examples, returned):
     lines += [markdown(doc["short_description"]) + ".", ""]
     for entry in (doc.get("description"), doc.get("notes")):
         lines += [f"- {markdown(each)}" for each in ([entry] if isinstance(entry, str) else entry or ())]
-    for title, fields in (("Variables" if kind == "role" else "Options", doc.get("options")), ("Returns", returned)):
+    is_role = kind == "role" or "variables" in doc
+    inputs = ("Variables" if is_role else "Options", doc.get("variables") or doc.get("options"))
+    for title, fields in (inputs, ("Returns", returned)):
         if fields:
             lines += [
                 "",
@@ -92,6 +97,8 @@ def pages():
         index += ["", f"## {title}", ""]
         for name, found in sorted(ansible_doc(kind, *ansible_doc(kind, "--list", COLLECTION)).items()):
             doc = found["entry_points"]["main"] if kind == "role" else found["doc"]
+            if variables := declared.variables_of(name.rpartition(".")[2]) if kind == "role" or name == EXPLAIN else ():
+                doc = doc | {"notes": None, "variables": {each.name: declared.described(each) for each in variables}}
             file = f"{name.removeprefix(COLLECTION + '.')}-{kind}.md"
             written[file] = page(name, kind, doc, found.get("examples"), found.get("return"))
             index.append(f"- [{name}]({file}): {markdown(doc['short_description'])}")
@@ -99,6 +106,8 @@ def pages():
 
 
 if __name__ == "__main__":
+    for path, text in declared.files().items():
+        path.write_text(text)
     fresh = pages()
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir()

@@ -4,12 +4,18 @@ import yaml
 
 from plugins.module_utils._bmc.arguments import common_arguments
 from plugins.module_utils._kube.options import CONNECTION_OPTIONS
-from tests.docs import reference
+from tests.docs import declared, reference
 from tests.lab.binaries import ROOT
 
 
 def test_the_reference_is_current():
     assert {path.name: path.read_text() for path in reference.FOLDER.iterdir()} == reference.pages(), "run make docs"
+
+
+def test_the_argument_specs_and_the_facts_are_as_declared():
+    wanted = declared.files()
+    assert len(wanted) > 8
+    assert [path for path, text in wanted.items() if path.read_text() != text] == [], "run make docs"
 
 
 def test_every_link_leads_somewhere():

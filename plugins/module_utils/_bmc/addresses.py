@@ -8,6 +8,8 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
+from .._common.errors import InvalidValueError
+
 HTTPS_PORT = 443
 _PROXY_PORTS = {"http": 80, "socks5": 1080, "socks5h": 1080}
 _HOST_NAME = re.compile(r"(?!.{254})[a-z0-9_][a-z0-9_-]{0,62}(\.[a-z0-9_][a-z0-9_-]{0,62})*")
@@ -42,11 +44,11 @@ def parse_address(text: str) -> tuple[str, int]:
     form = "must be a host, host:port, an IPv6 address or an https URL"
     url, host, port = _split(text if "://" in text else f"https://{text}", form)
     if url.scheme != "https":
-        raise ValueError("must use https, so that the password is not sent in the clear")
+        raise InvalidValueError("must use https, so that the password is not sent in the clear")
     if url.username is not None:
-        raise ValueError("must not hold credentials; they have settings of their own")
+        raise InvalidValueError("must not hold credentials; they have settings of their own")
     if url.path.lower().rstrip("/") not in ("", "/redfish", "/redfish/v1") or url.query or url.fragment:
-        raise ValueError(f"{form}, without a path")
+        raise InvalidValueError(f"{form}, without a path")
     return host, port or HTTPS_PORT
 
 
@@ -55,14 +57,14 @@ def parse_host(text: str) -> str:
     try:
         return _normalise_host(text.lower())
     except ValueError:
-        raise ValueError("must be a host name or an IP address") from None
+        raise InvalidValueError("must be a host name or an IP address") from None
 
 
 def parse_proxy(text: str) -> Proxy:
     form = "must be a URL such as http://proxy.example.com:3128 or socks5h://user:password@proxy.example.com:1080"
     url, host, port = _split(text, form)
     if url.scheme not in _PROXY_PORTS or url.path.strip("/") or url.query or url.fragment:
-        raise ValueError(form)
+        raise InvalidValueError(form)
     username = unquote(url.username) if url.username else None
     return Proxy(url.scheme, host, port or _PROXY_PORTS[url.scheme], username, unquote(url.password or "") or None)
 
@@ -72,9 +74,9 @@ def _split(text: str, form: str) -> tuple[SplitResult, str, int | None]:
         url = urlsplit(text)
         host, port = _normalise_host(url.hostname or ""), url.port
     except ValueError:
-        raise ValueError(form) from None
+        raise InvalidValueError(form) from None
     if port == 0:
-        raise ValueError(form)
+        raise InvalidValueError(form)
     return url, host, port
 
 
@@ -85,5 +87,5 @@ def _normalise_host(host: str) -> str:
         return str(ipaddress.ip_address(host))
     name = host.encode("idna").decode()
     if not _HOST_NAME.fullmatch(name):
-        raise ValueError("not a host name")
+        raise InvalidValueError("not a host name")
     return name

@@ -9,49 +9,28 @@ from typing import Any, TypeVar
 from ansible.module_utils.basic import AnsibleModule
 
 from .._common.no_log import withdraw_secrets
+from .._common.variables import specs_of
 from .facts import ALL_SECTIONS
-from .fleet import DEFAULT_WORKERS
-from .settings import DEFAULT_TIMEOUT, InvalidServerError
-from .verdicts.health import COMPONENTS
+from .settings import SERVER_OPTIONS, WORKERS, InvalidServerError
 
 _Parsed = TypeVar("_Parsed")
 
 
-def server_arguments() -> dict[str, dict[str, Any]]:
-    """The options that may differ between servers, without defaults."""
-    return {
-        "username": {"type": "str"},
-        # Raw, so that a password that YAML has turned into 1.1 or true is refused instead of tried.
-        "password": {"type": "raw", "no_log": True},
-        "ca_path": {"type": "path"},
-        "fingerprint": {"type": "str"},
-        "validate_certs": {"type": "bool"},
-        "proxy": {"type": "str", "no_log": True},
-        "system": {"type": "str"},
-        "timeout": {"type": "float"},
-        "health_components": {"type": "list", "elements": "str", "choices": list(COMPONENTS)},
-        "security_baseline": {"type": "dict"},
-    }
-
-
 def common_arguments() -> dict[str, dict[str, Any]]:
-    """The options of the action group `bmc`, and of its documentation fragment."""
-    arguments = server_arguments()
-    arguments["validate_certs"]["default"] = True
-    arguments["timeout"]["default"] = DEFAULT_TIMEOUT
+    """The options of the action group `bmc`."""
     sections = {"type": "list", "elements": "str", "choices": list(ALL_SECTIONS), "default": list(ALL_SECTIONS)}
     # The action plugin has turned trust_file into fingerprints, since that file is on the controller.
-    return {**arguments, "sections": sections, "trust_file": {"type": "path"}}
+    return {**specs_of(SERVER_OPTIONS.values()), "sections": sections, "trust_file": {"type": "path"}}
 
 
-def fleet_arguments(each: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
-    """The options of a module that takes many servers. `each` are those that a server may set for itself."""
+def fleet_arguments(*own: str) -> dict[str, dict[str, Any]]:
+    """The options of a module that takes many servers. `own` are those that a server may set for itself."""
     required = {"type": "str", "required": True}
-    server = {"name": required, "address": required, **each}
-    return {
-        "servers": {"type": "list", "elements": "dict", "required": True, "options": server},
-        "workers": {"type": "int", "default": DEFAULT_WORKERS},
-    }
+    shared = common_arguments()
+    each = {name: {key: value for key, value in shared[name].items() if key != "default"} for name in own}
+    servers = {"type": "list", "elements": "dict", "required": True}
+    options = {"name": required, "address": required, **each}
+    return {**shared, "servers": {**servers, "options": options}, "workers": WORKERS.spec}
 
 
 def parse_fleet(module: AnsibleModule, parse: Callable[[str, dict[str, Any]], _Parsed]) -> list[_Parsed]:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Sequence
 
-from .fleet import DEFAULT_WORKERS, Readings, visit_all
+from .fleet import Readings, visit_all
 from .settings import Endpoint
 from .transport.deadline import Deadline
 from .transport.tls import TlsContexts, shown_fingerprint
 
 
 def read_certificates(
-    endpoints: Sequence[Endpoint], *, workers: int = DEFAULT_WORKERS, progress: Callable[[int, int], None] | None = None
+    endpoints: Sequence[Endpoint], *, workers: int, progress: Callable[[int, int], None] | None = None
 ) -> Readings:
     contexts = TlsContexts()
 

@@ -16,15 +16,10 @@ from .errors import BmcError, ReadError, ResourceError, setting
 from .facts import ALL_SECTIONS
 from .interrupts import deferred_signals
 from .readers.reader import read_facts
-from .settings import Endpoint, Server
+from .settings import WORKERS, Endpoint, Server
 from .transport.logins import LoginGate
 from .transport.session import open_session
 from .transport.tls import TlsContexts
-
-__all__ = ["ALL_SECTIONS", "DEFAULT_WORKERS", "ReadError", "Readings", "read_servers", "visit_all"]
-
-# A worker holds one socket and nearly always waits for it, so this stays well within 1,024 open files.
-DEFAULT_WORKERS = 384
 
 _Reading = dict[str, Any] | ReadError
 _Target = TypeVar("_Target", bound=Endpoint)
@@ -48,7 +43,7 @@ class Readings:
 def read_servers(
     servers: Sequence[Server],
     *,
-    workers: int = DEFAULT_WORKERS,
+    workers: int = WORKERS.unset,
     sections: Collection[str] = ALL_SECTIONS,
     progress: Callable[[int, int], None] | None = None,
 ) -> Readings:

@@ -6,21 +6,19 @@ import math
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeVar
 
-from .._common import values
 from .._common.errors import InvalidValueError, MetalpoolError, Problems
 from .._common.text import counted, suggestion
 from .._common.variables import Variables
+from .._common.waiting import throttled
 from .ca_files import certificates_in
 from .certificates import read_certificates
 from .errors import ReadError
 from .fleet import Readings, read_servers
-from .settings import Endpoint, Server
+from .settings import Endpoint, Server, read_bmc
 
-VIA_VARIABLE = "bmc_via"
-_PROGRESS_EVERY = 5.0
 # What a jump host may take on top of its BMCs' own timeouts, to let us in and to start Python.
 _JUMP_HOST_SECONDS = 60
 
@@ -36,14 +34,15 @@ class StartModule(Protocol):
         """Starts one of our modules on an inventory host. The future holds its result, or a JumpHostError."""
 
 
-def read_via(variables: Variables, inventory: Collection[str]) -> str | None:
-    via = variables.read(VIA_VARIABLE, values.text, None)
-    if via is None or via in inventory:
-        return via
-    if via != "localhost":
+def read_routed(
+    kind: type[_Target], variables: Variables, inventory: Collection[str], environ: Mapping[str, str]
+) -> _Target | None:
+    """An inventory host's BMC, whose jump host must be in the `inventory`."""
+    found, via = read_bmc(kind, str(variables.host), variables, environ), str(variables.raw("bmc_via") or "").strip()
+    if via and via != "localhost" and via not in inventory:
         remedy = suggestion(via, inventory, otherwise="add it, with the settings to connect to it")
-        variables.reject(VIA_VARIABLE, f"{via} is not a host of the inventory; {remedy}")
-    return None
+        variables.reject("bmc_via", f"{via} is not a host of the inventory; {remedy}")
+    return replace(found, via=None) if found and via not in inventory else found
 
 
 @dataclass(frozen=True)
@@ -108,19 +107,12 @@ class Routes:
             return Readings(
                 result["servers"], {name: ReadError(e["kind"], f"From {via}: {e['message']}") for name, e in errors}
             )
-        failure = ReadError("jump_host", f"The jump host {via} ({VIA_VARIABLE}) {cause}")
+        failure = ReadError("jump_host", f"The jump host {via} (bmc_via) {cause}")
         return Readings({}, {each.name: failure for each in group})
 
     def _announcer(self) -> Callable[[int, int], None]:
-        announced = time.monotonic()
-
-        def announce(done: int, total: int) -> None:
-            nonlocal announced
-            if time.monotonic() - announced >= _PROGRESS_EVERY and done < total:
-                announced = time.monotonic()
-                self.progress(f"Read {done} of {total} BMCs")
-
-        return announce
+        progress = throttled(self.progress)
+        return lambda done, total: progress(f"Read {done} of {total} BMCs") if done < total else None
 
 
 def _ca_files(servers: Sequence[Server]) -> dict[str, str]:

@@ -1,143 +1,70 @@
-"""How to reach one server's BMC, and how to judge what it says."""
+"""How to reach one server's BMC, and how to judge what it says. Each message reads on from its variable's name."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from .._common import values
+from .._common.errors import InvalidValueError, MetalpoolError, Problems
+from .._common.variables import Variable, Variables, declared, variable
 from .addresses import Proxy, authority, parse_address, parse_proxy
 from .verdicts.health import COMPONENTS
 from .verdicts.security import DEFAULT_BASELINE, Baseline, as_switch
 
 DEFAULT_TIMEOUT = 60.0
 MAX_TIMEOUT = 3600
-ENDPOINT_OPTIONS = ("address", "proxy", "timeout")
+_ENVIRONMENT = {"bmc_username": "BMC_USERNAME", "bmc_password": "BMC_PASSWORD"}
+# A worker holds one socket and nearly always waits for it, so this stays well within 1,024 open files.
+WORKERS = Variable("bmc_workers", values.positive, 384, "How many BMCs are read at once.")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Endpoint:
-    """Where a BMC is. `via` is the inventory host that can reach it, if this machine cannot."""
-
-    name: str
-    host: str
-    port: int
-    proxy: Proxy | None = None
-    timeout: float = DEFAULT_TIMEOUT
-    via: str | None = None
-
-    @property
-    def address(self) -> str:
-        return authority(self.host, self.port)
-
-    def as_options(self) -> dict[str, Any]:
-        """As an entry of a module's `servers`."""
-        proxy = self.proxy.url if self.proxy else None
-        return {"name": self.name, "address": self.address, "proxy": proxy, "timeout": self.timeout}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Server(Endpoint):
-    username: str
-    password: str = field(repr=False)
-    ca_path: str | None = None
-    fingerprint: str | None = None
-    validate_certs: bool = True
-    system: str | None = None
-    health_components: tuple[str, ...] = COMPONENTS
-    security_baseline: Baseline = DEFAULT_BASELINE
-
-    def as_options(self) -> dict[str, Any]:
-        unchanged = ("username", "password", "ca_path", "fingerprint", "validate_certs", "system")
-        return {
-            **super().as_options(),
-            **{option: getattr(self, option) for option in unchanged},
-            "health_components": list(self.health_components),
-            "security_baseline": None if self.security_baseline == DEFAULT_BASELINE else dict(self.security_baseline),
-        }
-
-
-class InvalidServerError(ValueError):
-    """`problems` holds (option, message) pairs. Each message reads on from the option's name."""
-
-    def __init__(self, problems: list[tuple[str, str]]) -> None:
-        super().__init__("; ".join(f"{option} {message}" for option, message in problems))
-        self.problems = problems
-
-
-def parse_server(name: str, options: Mapping[str, object], environ: Mapping[str, str]) -> Server:
-    """Takes values as an inventory or a survey gives them. None and empty text stand for the default."""
-    return Server(name=name, **_parse(_PARSERS, options, environ))
-
-
-def parse_endpoint(name: str, options: Mapping[str, object]) -> Endpoint:
-    return Endpoint(name=name, **_parse(ENDPOINT_OPTIONS, options, {}))
-
-
-def _parse(wanted: Iterable[str], options: Mapping[str, object], environ: Mapping[str, str]) -> dict[str, Any]:
-    given: dict[str, object] = {option: environ[name] for option, name in _ENVIRONMENT.items() if environ.get(name)}
-    given |= {option: value for option, value in options.items() if value is not None and value != ""}
-    parsed: dict[str, Any] = {}
-    problems = []
-    for option in wanted:
-        if option in given:
-            try:
-                parsed[option] = _PARSERS[option](given[option])
-            except ValueError as error:
-                problems.append((option, str(error)))
-        elif option in _ENVIRONMENT:
-            problems.append((option, f"is not set, and neither is {_ENVIRONMENT[option]} in the environment"))
-        elif option == "address":
-            problems.append((option, "is not set"))
-    if problems:
-        raise InvalidServerError(problems)
-    parsed["host"], parsed["port"] = parsed.pop("address")
-    return parsed
-
-
+@values.kind("raw")  # So that a password that YAML has turned into 1.1 or true is refused, and not tried.
 def _verbatim(value: object) -> str:
     if isinstance(value, bool | float):
-        raise ValueError("must be text, but YAML has read it as something else: put it in quotes")
+        raise InvalidValueError("must be text, but YAML has read it as something else: put it in quotes")
     if not isinstance(value, str | int):
-        raise ValueError("must be text")
+        raise InvalidValueError("must be text")
     return str(value)
 
 
 def _text(value: object) -> str:
-    if text := _verbatim(value).strip():
-        return text
-    raise ValueError("must not be blank")
+    return _verbatim(value).strip()
 
 
+@values.kind("bool")
 def _boolean(value: object) -> bool:
     switch = as_switch(str(value).strip())
     if switch is None:
-        raise ValueError("must be true or false")
+        raise InvalidValueError("must be true or false")
     return switch
 
 
+@values.kind("path")
 def _ca_path(value: object) -> str:
     text = _text(value)
     try:
         return str(Path(text).expanduser().resolve(strict=True))
-    except (OSError, RuntimeError):
-        raise ValueError(f"must be a PEM file or a directory on this machine: {text}") from None
+    except (OSError, RuntimeError, ValueError):
+        raise InvalidValueError(f"must be a PEM file or a directory on this machine: {text}") from None
 
 
 def parse_fingerprint(value: object) -> str:
     digits = re.sub(r"^sha-?256( fingerprint)?[:=]|[:\s]", "", _text(value).lower())
     if not re.fullmatch(r"[0-9a-f]{64}", digits):
-        raise ValueError("must be a SHA-256 fingerprint: 64 hexadecimal digits, with or without colons")
+        raise InvalidValueError("must be a SHA-256 fingerprint: 64 hexadecimal digits, with or without colons")
     return bytes.fromhex(digits).hex(":").upper()
 
 
+@values.kind("float")
 def _timeout(value: object) -> float:
     text = str(value).strip()
     if not re.fullmatch(r"\d+(\.\d+)?", text) or not 0 < float(text) <= MAX_TIMEOUT:
-        raise ValueError(f"must be a number of seconds, above 0 and at most {MAX_TIMEOUT}")
+        raise InvalidValueError(f"must be a number of seconds, above 0 and at most {MAX_TIMEOUT}")
     return float(text)
 
 
@@ -151,37 +78,155 @@ def _from_survey(value: object) -> object:
         return [item.strip() for item in re.split(r"[,\n]", value) if item.strip()]
 
 
+@values.kind("list", elements="str", choices=list(COMPONENTS))
 def _components(value: object) -> tuple[str, ...]:
     items = _from_survey(value)
     names = [str(item).strip().lower() for item in items] if isinstance(items, Sequence) else []
-    unknown = [name for name in names if name not in COMPONENTS]
+    unknown = "".join(f"; not {name!r}" for name in names if name not in COMPONENTS)
     if unknown or not names:
-        raise ValueError(f"must list some of {', '.join(COMPONENTS)}" + "".join(f"; not {name!r}" for name in unknown))
+        raise InvalidValueError(f"must list some of {', '.join(COMPONENTS)}{unknown}")
     return tuple(name for name in COMPONENTS if name in names)
 
 
+@values.kind("dict")
 def _baseline(value: object) -> Baseline:
     settings = _from_survey(value)
     if isinstance(settings, list) and all(isinstance(item, str) and re.search("[=:]", item) for item in settings):
         settings = dict(re.split("[=:]", item, maxsplit=1) for item in settings)
     if not isinstance(settings, Mapping) or not settings:
-        raise ValueError("must map BIOS settings to their wanted values, such as {SecureBootStatus: Enabled}")
+        raise InvalidValueError("must map BIOS settings to their wanted values, such as {SecureBootStatus: Enabled}")
     if bad := [str(name) for name, wanted in settings.items() if not isinstance(wanted, str | int) or wanted == ""]:
-        raise ValueError(f"needs one word or whole number as the wanted value of {', '.join(bad)}")
+        raise InvalidValueError(f"needs one word or whole number as the wanted value of {', '.join(bad)}")
     return tuple((str(name).strip(), str(wanted).strip()) for name, wanted in settings.items())
 
 
-_ENVIRONMENT = {"username": "BMC_USERNAME", "password": "BMC_PASSWORD"}
-_PARSERS: dict[str, Callable[[object], object]] = {
-    "address": lambda value: parse_address(_text(value)),
-    "username": _text,
-    "password": _verbatim,
-    "ca_path": _ca_path,
-    "fingerprint": parse_fingerprint,
-    "validate_certs": _boolean,
-    "proxy": lambda value: parse_proxy(_text(value)),
-    "system": _text,
-    "timeout": _timeout,
-    "health_components": _components,
-    "security_baseline": _baseline,
-}
+ADDRESS = Variable(
+    "bmc_address",
+    lambda value: parse_address(_text(value)),
+    None,
+    "The BMC, as C(host), C(host:port), an IPv6 address or an https URL.",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Endpoint:
+    """Where a BMC is, and which certificate it must show."""
+
+    name: str
+    location: tuple[str, int] = ADDRESS.as_field()
+    fingerprint: str | None = variable(
+        "bmc_fingerprint",
+        parse_fingerprint,
+        None,
+        "The SHA-256 fingerprint of the BMC's certificate, with or without colons. Only that certificate is then "
+        "accepted, whatever else is set. The error for an untrusted certificate shows its fingerprint.",
+    )
+    proxy: Proxy | None = variable(
+        "bmc_proxy",
+        lambda value: parse_proxy(_text(value)),
+        None,
+        "The URL of an C(http), C(socks5) or C(socks5h) proxy, with credentials if it needs them. With C(socks5h) and "
+        "C(http) the proxy resolves names. Proxy variables in the environment are ignored.",
+        secret=True,
+    )
+    timeout: float = variable(
+        "bmc_timeout", _timeout, DEFAULT_TIMEOUT, "The most seconds to spend on one BMC, logging out included."
+    )
+    via: str | None = variable(
+        "bmc_via",
+        values.text,
+        None,
+        "The inventory host that reads the BMC, over its own connection settings. It needs Python 3.11 and sushy. "
+        "It is sent the BMC's credentials and CA certificates, and nothing of the cluster.",
+    )
+
+    @property
+    def host(self) -> str:
+        return self.location[0]
+
+    @property
+    def port(self) -> int:
+        return self.location[1]
+
+    @property
+    def address(self) -> str:
+        return authority(*self.location)
+
+    def as_options(self) -> dict[str, Any]:
+        """As an entry of a module's `servers`."""
+        proxy = self.proxy.url if self.proxy else None
+        return {"name": self.name, "address": self.address, "proxy": proxy, "timeout": self.timeout}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Server(Endpoint):
+    username: str = variable(
+        "bmc_username", _text, None, "The BMC account, which only needs to log in. By default, E(BMC_USERNAME)."
+    )
+    password: str = variable(
+        "bmc_password",
+        _verbatim,
+        None,
+        "The BMC's password, in quotes if YAML would take it for a number or a boolean. By default, E(BMC_PASSWORD).",
+        secret=True,
+    )
+    ca_path: str | None = variable(
+        "bmc_ca_path",
+        _ca_path,
+        None,
+        "A PEM file, or a hashed directory, with the CAs to trust in place of the system's.",
+    )
+    validate_certs: bool = variable(
+        "bmc_validate_certs", _boolean, True, "If V(false), the password goes to whoever answers. Prefer a fingerprint."
+    )
+    system: str | None = variable("bmc_system", _text, None, "The Id of the System to read, where a BMC has several.")
+    health_components: tuple[str, ...] = variable(
+        "nodes_health_components", _components, list(COMPONENTS), "The components that decide C(health.status)."
+    )
+    security_baseline: Baseline = variable(
+        "nodes_security_baseline",
+        _baseline,
+        dict(DEFAULT_BASELINE),
+        "BIOS settings and their wanted values, which decide C(security.status). It replaces the default whole. "
+        "C(SecureBootStatus) and C(ProcAes) are also understood on servers that name them otherwise.",
+    )
+
+    def as_options(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in SERVER_OPTIONS}
+        lists = {"health_components": list(self.health_components), "security_baseline": dict(self.security_baseline)}
+        return {**own, **super().as_options(), **lists}
+
+
+SERVER_OPTIONS = {each.option: each for each in declared(Server) if each.name not in ("bmc_address", "bmc_via")}
+_Parsed = TypeVar("_Parsed", bound=Endpoint)
+
+
+def read_bmc(kind: type[_Parsed], name: str, variables: Variables, environ: Mapping[str, str]) -> _Parsed | None:
+    """None if something is wrong, which `variables` then has among its problems."""
+    known, given = len(variables.problems.found), dict(variables.given)
+    for each in declared(kind):
+        if variables.raw(each) is None and (source := _ENVIRONMENT.get(each.name)):
+            given[variables.name(each)] = environ.get(source)
+            if values.is_unset(environ.get(source)):
+                variables.reject(each, f"is not set, and neither is {source} in the environment")
+        elif variables.raw(each) is None and each is ADDRESS:
+            variables.reject(each, "is not set")
+    found = replace(variables, given=given).load(kind, name=name)
+    return found if found.location and len(variables.problems.found) == known else None
+
+
+class InvalidServerError(MetalpoolError):
+    def __init__(self, problems: Problems) -> None:
+        self.problems = [(each.variable, each.message) for each in problems.found]
+        super().__init__("; ".join(map(" ".join, self.problems)))
+
+
+def parse_options(kind: type[_Parsed], name: str, options: Mapping[str, object], environ: Mapping[str, str]) -> _Parsed:
+    variables = Variables(options, Problems(), spelling={each.name: each.option for each in declared(kind)})
+    if found := read_bmc(kind, name, variables, environ):
+        return found
+    raise InvalidServerError(variables.problems)
+
+
+def parse_server(name: str, options: Mapping[str, object], environ: Mapping[str, str]) -> Server:
+    return parse_options(Server, name, options, environ)

@@ -4,47 +4,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from functools import partial
+from dataclasses import dataclass
 
 from .._common import values
 from .._common.errors import InvalidValueError
-from .._common.variables import Variables
+from .._common.syntax import list_or_words
+from .._common.variables import Declarations, Variables, variable
+from .._model.node import Json
 from .release import Release, Slot
-from .settings import ChartSettings, chart_values, dns_label, is_absent, read_source, require, source_variables
+from .settings import (
+    NOWHERE,
+    ChartSettings,
+    chart_values,
+    dns_label,
+    pool_names,
+    read_source,
+    release_name,
+    source_variables,
+)
 from .target import Target
 from .values import Path
-
-_OWN = ("name", "version", "release", "namespace", "state", "pools", "placement", "unplaced", "values", "crds")
-VARIABLES = (*(f"chart_{name}" for name in _OWN), *source_variables("chart"))
-_LONGEST_RELEASE_NAME = 53
-
-
-def read_release(variables: Variables, settings: ChartSettings) -> Release:
-    absent = variables.read("chart_state", is_absent, False)
-    require(variables, "chart_name", "the chart's name, as its Chart.yaml has it")
-    if not absent:
-        require(variables, "chart_source", "an oci:// prefix, a repository's URL, or a local folder or archive")
-        require(variables, "chart_pools", "the pools that its pods belong on")
-    chart = variables.read("chart_name", _chart_name, "")
-    named_by = "chart_name" if variables.raw("chart_release") is None and chart else "chart_release"
-    name = variables.read(named_by, partial(dns_label, longest=_LONGEST_RELEASE_NAME), chart)
-    target = variables.read("chart_pools", settings.target, Target(()))
-    slots = variables.read("chart_placement", partial(_slots, settings, target), ())
-    if all(slot.workloads != Slot.workloads for slot in slots):
-        slots += (Slot(target),)
-    return Release(
-        name=name,
-        namespace=variables.read("chart_namespace", dns_label, name),
-        chart=chart,
-        source=read_source(variables, "chart"),
-        version=variables.read("chart_version", values.text, None),
-        slots=tuple(sorted(slots, key=lambda slot: slot.workloads == Slot.workloads)),
-        values=variables.read("chart_values", chart_values, {}),
-        unplaced=tuple(variables.read("chart_unplaced", values.names, [])),
-        crds=variables.read("chart_crds", values.one_of("create", "upgrade", "skip"), Release.crds),
-        absent=absent,
-        advice="Name its path in chart_placement, turn it off, or excuse it in chart_unplaced.",
-    )
 
 
 def _chart_name(value: object) -> str:
@@ -54,9 +33,76 @@ def _chart_name(value: object) -> str:
     return name
 
 
-def _slots(settings: ChartSettings, default: Target, value: object) -> tuple[Slot, ...]:
-    entries = values.names(value) if isinstance(value, str) and "[" not in value else values.sequence(value)
-    return tuple(_slot(settings, default, entry) for entry in entries)
+@dataclass(frozen=True)
+class ChartVariables:
+    chart: str | None = variable(
+        "chart_name", _chart_name, None, "The chart's name, as in its C(Chart.yaml). Required."
+    )
+    version: str | None = variable("chart_version", values.text, None, "Its version. By default, the source's newest.")
+    pools: Target | None = variable(
+        "chart_pools", pool_names, None, "The pools that its pods belong on. Required to install."
+    )
+    release: str | None = variable("chart_release", release_name, None, "The release's name. By default, the chart's.")
+    namespace: str | None = variable(
+        "chart_namespace", dns_label, None, "The release's namespace, which is made if need be. By default, its name."
+    )
+    placement: list[object] = variable(
+        "chart_placement",
+        list_or_words,
+        [],
+        "The paths in the values that take C(nodeSelector), C(affinity) and C(tolerations); V(.) is the top level. By "
+        "default, every path at which the chart's C(values.yaml) has a C(nodeSelector). An entry with C(path), "
+        "C(pools) and C(workloads) puts some workloads on other pools.",
+    )
+    unplaced: list[str] = variable(
+        "chart_unplaced", values.names, [], "Workloads that may run anywhere, as patterns such as V(Job/*-migrate)."
+    )
+    crds: str = variable(
+        "chart_crds",
+        values.one_of("create", "upgrade", "skip"),
+        "create",
+        "Of the CRDs in C(crds/), V(create) adds the missing ones, V(upgrade) applies all, and V(skip) none.",
+    )
+    absent: bool = variable(
+        "chart_state", values.is_absent, "present", "V(absent) uninstalls. CRDs and the namespace stay."
+    )
+    own_values: Json = variable(
+        "chart_values", chart_values, {}, "The chart's values, or YAML text. They replace the release's.", secret=True
+    )
+
+
+_SOURCE = source_variables("chart", "Required to install.")
+VARIABLES: Declarations = (ChartVariables, *_SOURCE)
+
+
+def read_release(variables: Variables, settings: ChartSettings) -> Release:
+    given = variables.load(ChartVariables, {"pools": settings.target})
+    variables.require("chart_name", "the chart's name, as its Chart.yaml has it")
+    if not given.absent:
+        variables.require("chart_source", "an oci:// prefix, a repository's URL, or a local folder or archive")
+        variables.require("chart_pools", "the pools that its pods belong on")
+    name, target = given.release or given.chart or "", given.pools or NOWHERE
+    if given.chart and variables.raw("chart_release") is None:
+        with variables.checking("chart_name"):
+            release_name(name)
+    slots = []
+    with variables.checking("chart_placement"):
+        slots = [_slot(settings, target, entry) for entry in given.placement]
+    if all(slot.workloads != Slot.workloads for slot in slots):
+        slots.append(Slot(target))
+    return Release(
+        name=name,
+        namespace=given.namespace or name,
+        chart=given.chart or "",
+        source=read_source(variables, _SOURCE),
+        version=given.version,
+        slots=tuple(sorted(slots, key=lambda slot: slot.workloads == Slot.workloads)),
+        values=given.own_values,
+        unplaced=tuple(given.unplaced),
+        crds=given.crds,
+        absent=given.absent,
+        advice="Name its path in chart_placement, turn it off, or excuse it in chart_unplaced.",
+    )
 
 
 def _slot(settings: ChartSettings, default: Target, entry: object) -> Slot:

@@ -7,15 +7,15 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 from textwrap import indent
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from .._common.errors import MetalpoolError
 from .._common.hiding import Secrets
-from .._common.text import printable, some
+from .._common.text import some
 from .._kube.client import Client
 from .._kube.cluster import check_cluster_id
 from .._kube.nodes import list_nodes
@@ -28,6 +28,7 @@ from .installed import Installed
 from .objects import ObjectChange, preview, with_namespaces
 from .planner import KEEP, Planner, ReleasePlan
 from .release import Release
+from .result import ChartResult
 from .settings import ChartSettings
 from .wait import Watcher, rollouts_of, wait_for_kinds, wait_until
 
@@ -42,33 +43,6 @@ class Mode:
     check: bool = False
     diff: bool = False
     progress: Callable[[str], None] = print
-
-
-@dataclass
-class ChartResult:
-    """What a run did, or in check mode would do. It is filled in step by step, so a failed run reports truly too."""
-
-    changed: bool = False
-    lines: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    diffs: list[changes.Diff] = field(default_factory=list)
-    releases: dict[str, dict[str, Any]] = field(default_factory=dict)
-    extra: dict[str, Any] = field(default_factory=dict)
-    error: str | None = None
-
-    def as_result(self) -> dict[str, Any]:
-        result: dict[str, Any] = {
-            "changed": self.changed,
-            "lines": [printable(line) for line in self.lines],
-            "releases": self.releases,
-            "warnings": list(dict.fromkeys(self.warnings)),
-            **self.extra,
-        }
-        if self.diffs:
-            result["diff"] = self.diffs
-        if self.error:
-            result |= {"failed": True, "msg": "\n".join(map(printable, self.error.splitlines()))}
-        return result
 
 
 @contextmanager

@@ -11,35 +11,27 @@ from urllib.parse import urlsplit
 
 from .._common import values
 from .._common.errors import InvalidValueError, MetalpoolError
-from .._common.syntax import qualified_name
 from .._common.text import suggestion
-from .._common.variables import Variables
+from .._common.variables import Variable, Variables, variable
+from .._kube.settings import ClusterId
 from .._model.node import Json, Node, Taint
 from .._model.planned import PLANNED_NODES, as_planned
 from .._placement.manifests import objects_in
-from .._pools.settings import Pool, Rule, read_pools, read_rules
+from .._pools.settings import Pools, read_pools
 from .release import Source
 from .target import Target, taints_among
 
-SHARED_VARIABLES = (
-    "metalpool_pools",
-    "metalpool_rules",
-    "metalpool_pool_label",
-    "metalpool_cluster_id",
-    "metalpool_helm",
-    "metalpool_wait",
-    "metalpool_wait_timeout",
-)
+NOWHERE = Target(())
+RELEASE_NAME = "The Helm release's name. To take one over, give its name and namespace; its values are replaced."
 
 
 @dataclass(frozen=True)
-class ChartSettings:
-    pools: tuple[Pool, ...] = ()
-    rules: tuple[Rule, ...] = ()
-    cluster_id: str | None = None
-    helm: str = "helm"
-    wait: bool = True
-    timeout: int = 600
+class ChartSettings(ClusterId, Pools):
+    helm: str = variable("metalpool_helm", values.text, "helm", "The Helm program.")
+    wait: bool = variable(
+        "metalpool_wait", values.boolean, True, "Waits for the workloads, and then verifies their pods' Nodes."
+    )
+    timeout: int = variable("metalpool_wait_timeout", values.seconds, "10m", "How long to wait.")
     planned_nodes: Mapping[str, Json] = field(default_factory=dict)
 
     @property
@@ -49,7 +41,7 @@ class ChartSettings:
     def target(self, value: object) -> Target:
         """Parses one pool's name, or several."""
         known = {pool.name: pool for pool in self.pools}
-        names = dict.fromkeys(values.names(value if not isinstance(value, int) else [value]))
+        names = dict.fromkeys(pool_names(value))
         if not names:
             raise InvalidValueError("name at least one pool")
         for name in names:
@@ -63,43 +55,37 @@ class ChartSettings:
 
 
 def read_settings(variables: Variables) -> ChartSettings:
-    pool_label = variables.read("metalpool_pool_label", qualified_name, "nodepool")
-    return ChartSettings(
-        pools=read_pools(variables, pool_label),
-        rules=read_rules(variables, pool_label),
-        cluster_id=variables.read("metalpool_cluster_id", values.text, None),
-        helm=variables.read("metalpool_helm", values.text, ChartSettings.helm),
-        wait=variables.read("metalpool_wait", values.boolean, ChartSettings.wait),
-        timeout=variables.read("metalpool_wait_timeout", values.seconds, ChartSettings.timeout),
-        planned_nodes=variables.read(PLANNED_NODES, values.mapping, {}),
+    planned: dict[str, Json] = variables.read(PLANNED_NODES, values.mapping, {})
+    return variables.load(ChartSettings, planned_nodes=planned, **vars(read_pools(variables)))
+
+
+def source_variables(prefix: str, origin: str) -> tuple[Variable, ...]:
+    """For the fields of a Source. `prefix` is such as `stackable_chart`, and `origin` says what the default is."""
+    where = "An C(oci://) prefix, a repository's URL, or a local folder or archive."
+    return (
+        Variable(f"{prefix}_source", _location, "", f"{where} {origin}"),
+        Variable(f"{prefix}_username", values.text, None, "The login at the registry or repository."),
+        Variable(f"{prefix}_password", _password, None, "The password of that login.", secret=True),
+        Variable(f"{prefix}_ca_path", values.text, None, "The CA that signed the source's certificate."),
+        Variable(f"{prefix}_plain_http", values.boolean, False, "V(true) for a registry without TLS."),
     )
 
 
-def source_variables(prefix: str) -> tuple[str, ...]:
-    """`prefix` is such as `stackable_chart`."""
-    return tuple(f"{prefix}_{name}" for name in ("source", "username", "password", "ca_path", "plain_http"))
+def read_source(variables: Variables, source: tuple[Variable, ...], default: str = "") -> Source:
+    location, *others = map(variables.get, source)
+    username, password = source[1:3]
+    if (variables.raw(username) is None) != (variables.raw(password) is None):
+        variables.reject(username, f"a login needs both this and {password}; set both or neither")
+    return Source(location or default, *others)
 
 
-def read_source(variables: Variables, prefix: str, default: str = "") -> Source:
-    source = Source(
-        location=variables.read(f"{prefix}_source", _location, default),
-        username=variables.read(f"{prefix}_username", values.text, None),
-        password=variables.read(f"{prefix}_password", _password, None),
-        ca_path=variables.read(f"{prefix}_ca_path", values.text, None),
-        plain_http=variables.read(f"{prefix}_plain_http", values.boolean, False),
-    )
-    if (variables.raw(f"{prefix}_username") is None) != (variables.raw(f"{prefix}_password") is None):
-        variables.reject(f"{prefix}_username", f"a login needs both this and {prefix}_password; set both or neither")
-    return source
+@values.kind("list", elements="str")
+def pool_names(value: object) -> list[str]:
+    return values.names([value] if isinstance(value, int) else value)
 
 
-def require(variables: Variables, variable: str, what: str) -> None:
-    if variables.raw(variable) is None:
-        variables.reject(variable, f"is not set; set it to {what}")
-
-
-def is_absent(value: object) -> bool:
-    return values.one_of("present", "absent")(value) == "absent"
+def release_name(value: object) -> str:
+    return dns_label(value, longest=53)
 
 
 def dns_label(value: object, longest: int = 63) -> str:
@@ -109,6 +95,7 @@ def dns_label(value: object, longest: int = 63) -> str:
     return name
 
 
+@values.kind("dict")
 def chart_values(value: object) -> dict[str, Any]:
     """A mapping, or YAML or JSON text. It comes back as Helm will store it, so that the two compare equal."""
     import yaml
@@ -121,6 +108,7 @@ def chart_values(value: object) -> dict[str, Any]:
     return dict(json.loads(json.dumps(values.mapping(value), default=str)))
 
 
+@values.kind("list", elements="dict")
 def manifests(value: object) -> list[Json]:
     """Whole objects, from a list of them or from YAML text."""
     if isinstance(value, str) and value.lstrip().startswith("["):

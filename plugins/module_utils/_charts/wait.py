@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from .._common.errors import MetalpoolError
 from .._common.text import some
+from .._common.waiting import Backoff, throttled
 from .._kube.client import Client
 from .._kube.nodes import read_node
 from .._kube.objects import Objects
@@ -20,19 +21,14 @@ from .readiness import AWAITED, owns, shortfall
 from .release import Release, is_named
 from .target import Target
 
-_REPORT_EVERY = 20
-
 
 def wait_until(waiting_for: Callable[[], list[str]], timeout: int, progress: Callable[[str], None]) -> list[str]:
     """Returns what is still awaited when the time is up."""
-    started = reported = time.monotonic()
-    pause = 0.1
-    while (awaited := waiting_for()) and time.monotonic() - started < timeout:
-        if time.monotonic() - reported > _REPORT_EVERY:
-            reported = time.monotonic()
-            progress(f"Waiting for {some(awaited, 3)}")
-        time.sleep(pause)
-        pause = min(pause * 1.5, 2)
+    deadline, backoff = time.monotonic() + timeout, Backoff(0.1, 2, growth=1.5)
+    progress = throttled(progress, every=20)
+    while (awaited := waiting_for()) and time.monotonic() < deadline:
+        progress(f"Waiting for {some(awaited, 3)}")
+        backoff.wait()
     return awaited
 
 

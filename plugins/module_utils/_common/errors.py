@@ -11,7 +11,7 @@ class MetalpoolError(Exception):
     """Its message names the cause and the remedy."""
 
 
-class InvalidValueError(MetalpoolError):
+class InvalidValueError(MetalpoolError, ValueError):
     """One value is wrong. Whoever knows where it came from adds that."""
 
 

@@ -7,52 +7,37 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
-from .._model.marks import Mark
+from .._model.marks import MAX_LENGTH, NAME_RULE, Mark, is_name, key_fault
 from .._model.node import EFFECTS
 from . import values
 from .errors import InvalidValueError
 from .text import suggestion
-from .variables import Variables
-
-_MAX_LENGTH = 63
-_MAX_PREFIX_LENGTH = 253
-_NAME = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?")
-_DNS_PART = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
-_PREFIX = re.compile(rf"{_DNS_PART}(\.{_DNS_PART})*")
-_NAME_RULE = f"use up to {_MAX_LENGTH} letters, digits, '-', '_' or '.', with a letter or digit at each end"
-
-_KUBERNETES_PREFIXES = {
-    "label": ("kubernetes.io", "beta.kubernetes.io", "node.kubernetes.io", "kubelet.kubernetes.io"),
-    "taint": ("node.kubernetes.io", "node.cloudprovider.kubernetes.io"),
-}
-
-
-def belongs_to_kubernetes(mark: Mark) -> bool:
-    return mark.key.rpartition("/")[0] in _KUBERNETES_PREFIXES[mark.kind]
+from .variables import Variable, Variables
 
 
 def qualified_name(value: object) -> str:
     key = values.text(value)
-    prefix, slash, name = key.rpartition("/")
-    if slash and not (_PREFIX.fullmatch(prefix) and len(prefix) <= _MAX_PREFIX_LENGTH):
-        raise InvalidValueError(f"{key!r} is not a valid key; before the '/', use a lower-case DNS name")
-    if not (_NAME.fullmatch(name) and len(name) <= _MAX_LENGTH):
-        raise InvalidValueError(f"{key!r} is not a valid key; {_NAME_RULE}")
+    if fault := key_fault(key):
+        raise InvalidValueError(f"{key!r} is not a valid key; {fault}")
     return key
 
 
 def own_mark(key: object, effect: str = "") -> Mark:
     """A mark that the collection may write."""
     mark = Mark(qualified_name(key), effect)
-    if belongs_to_kubernetes(mark):
+    if mark.belongs_to_kubernetes:
         raise InvalidValueError(f"the {mark.kind} {mark.key} belongs to Kubernetes; use a prefix of your own")
     return mark
 
 
+def label_key(value: object) -> str:
+    return own_mark(value).key
+
+
 def label_value(value: object) -> str:
     text = values.text(value)
-    if text and not (_NAME.fullmatch(text) and len(text) <= _MAX_LENGTH):
-        raise InvalidValueError(f"{text!r} is not a valid value; {_NAME_RULE}")
+    if text and not is_name(text):
+        raise InvalidValueError(f"{text!r} is not a valid value; {NAME_RULE}")
     return text
 
 
@@ -60,10 +45,10 @@ def slug(text: str) -> str:
     """A valid label value that depends on `text` alone. One that must be cut ends in a hash, to stay distinct."""
     plain = unicodedata.normalize("NFKD", re.sub(r"\((R|TM)\)|[®™]", "", text)).encode("ascii", "ignore").decode()
     value = re.sub(r"[^A-Za-z0-9_.]+", "-", plain).strip("-_.")
-    if value and len(value) <= _MAX_LENGTH:
+    if value and len(value) <= MAX_LENGTH:
         return value
     digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
-    return f"{value[: _MAX_LENGTH - len(digest) - 1].rstrip('-_.')}-{digest}".lstrip("-")
+    return f"{value[: MAX_LENGTH - len(digest) - 1].rstrip('-_.')}-{digest}".lstrip("-")
 
 
 def parse_taint(value: object) -> tuple[Mark, str]:
@@ -99,7 +84,7 @@ def _split(text: str, separator: str) -> tuple[str, str]:
     return head.strip(), tail.strip()
 
 
-def read_marks(variables: Variables, labels: str, taints: str) -> dict[Mark, str]:
+def read_marks(variables: Variables, labels: Variable, taints: Variable) -> dict[Mark, str]:
     """The marks in two variables: a mapping of labels and a list of taints."""
     marks: dict[Mark, str] = {}
 
@@ -107,17 +92,18 @@ def read_marks(variables: Variables, labels: str, taints: str) -> dict[Mark, str
         if marks.setdefault(mark, value) != value:
             raise InvalidValueError(f"the {mark.kind} {mark} is given twice, with different values; keep one")
 
-    for key, value in variables.read(labels, values.mapping, {}).items():
+    for key, value in variables.get(labels).items():
         mark = Mark(str(key))
         with variables.checking(labels, key):
             mark = own_mark(key)
         with variables.checking(labels, key):
             add(mark, label_value(value))
-    for taint in variables.read(taints, _taint_list, []):
+    for taint in variables.get(taints):
         with variables.checking(taints):
             add(*parse_taint(taint))
     return marks
 
 
-def _taint_list(value: object) -> list[object]:
+@values.kind("list", elements="raw")
+def list_or_words(value: object) -> list[object]:
     return list(values.names(value)) if isinstance(value, str) and "[" not in value else values.sequence(value)

@@ -7,13 +7,29 @@ import math
 import re
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from .errors import InvalidValueError
 from .text import suggestion
 
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+
+_Parse = TypeVar("_Parse", bound=Callable[..., Any])
+
+
+def kind(ansible_type: str, **more: object) -> Callable[[_Parse], _Parse]:
+    """Notes on a parser what it takes, in the words of an argument spec. One without this takes text."""
+
+    def note(parse: _Parse) -> _Parse:
+        vars(parse)["kind"] = {"type": ansible_type, **more}
+        return parse
+
+    return note
+
+
+def kind_of(parse: Callable[..., Any]) -> dict[str, Any]:
+    return dict(getattr(parse, "kind", {"type": "str"}))
 
 
 def is_unset(value: object) -> bool:
@@ -32,9 +48,10 @@ def text(value: object) -> str:
         )
     if value is None:
         raise InvalidValueError('it has no value; write "" for an empty one')
-    raise InvalidValueError(f"expected text, not a {_kind(value)}; put it in quotes")
+    raise InvalidValueError(f"expected text, not a {_noun(value)}; put it in quotes")
 
 
+@kind("bool")
 def boolean(value: object) -> bool:
     try:
         return _BOOLEANS[str(value).strip().lower()]
@@ -48,6 +65,11 @@ def count(value: object, least: int = 0) -> int:
     return int(str(value))
 
 
+@kind("int")
+def positive(value: object) -> int:
+    return count(value, least=1)
+
+
 def seconds(value: object) -> int:
     found = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?([a-z]*)", str(value).strip())
     if not found or found[2] not in _SECONDS:
@@ -55,6 +77,7 @@ def seconds(value: object) -> int:
     return math.ceil(float(found[1]) * _SECONDS[found[2]])
 
 
+@kind("path")
 def path(value: object) -> Path:
     try:
         return Path(text(value)).expanduser()
@@ -63,6 +86,7 @@ def path(value: object) -> Path:
 
 
 def one_of(*choices: str) -> Callable[[object], str]:
+    @kind("str", choices=list(choices))
     def choose(value: object) -> str:
         word = str(value).strip()
         if word not in choices:
@@ -72,13 +96,20 @@ def one_of(*choices: str) -> Callable[[object], str]:
     return choose
 
 
+@kind("str", choices=["present", "absent"])
+def is_absent(value: object) -> bool:
+    return one_of("present", "absent")(value) == "absent"
+
+
+@kind("list", elements="dict")
 def sequence(value: object) -> list[Any]:
     value = _from_json(value)
     if not isinstance(value, list | tuple):
-        raise InvalidValueError(f"expected a list, not a {_kind(value)}")
+        raise InvalidValueError(f"expected a list, not a {_noun(value)}")
     return list(value)
 
 
+@kind("list", elements="str")
 def names(value: object) -> list[str]:
     """A list, or text that separates its items with commas, spaces or lines."""
     value = _from_json(value)
@@ -87,10 +118,11 @@ def names(value: object) -> list[str]:
     return [text(item) for item in sequence(value)]
 
 
+@kind("dict")
 def mapping(value: object, fields: Collection[str] | None = None) -> dict[Any, Any]:
     value = _from_json(value)
     if not isinstance(value, Mapping):
-        raise InvalidValueError(f"expected a mapping, not a {_kind(value)}")
+        raise InvalidValueError(f"expected a mapping, not a {_noun(value)}")
     unknown = [str(key) for key in value if fields is not None and key not in fields]
     if unknown:
         raise InvalidValueError(" ".join(f"{key} is not a field; {suggestion(key, fields or ())}" for key in unknown))
@@ -106,6 +138,6 @@ def _from_json(value: object) -> object:
     return value
 
 
-def _kind(value: object) -> str:
+def _noun(value: object) -> str:
     kinds = ((Mapping, "mapping"), (list, "list"), (str, "string"), (bool, "boolean"), ((int, float), "number"))
-    return next((name for kind, name in kinds if isinstance(value, kind)), "null" if value is None else "date")
+    return next((noun for types, noun in kinds if isinstance(value, types)), "null" if value is None else "date")

@@ -4,40 +4,22 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
-from .._common import values
 from .._common.errors import MetalpoolError
 from .._common.text import some
-from .._common.variables import Variables
-from .._drain.displacement import stranded
-from .._kube.settings import ACCESS_VARIABLES, Access, parse_access
+from .._drain.plan import plan_drain
 from .._model.marks import Mark
 from .._model.node import CONTROL_PLANE, MASTER, NO_SCHEDULE, Node, Taint
 from .._model.ownership import UnreadableOwnershipError, read_ownership
 from .._model.pod import Pod
 from .._model.workloads import Workloads
+from .settings import ControlPlaneSettings
 
-VARIABLES = (
-    "control_plane_workloads",
-    "control_plane_force",
-    "control_plane_evict",
-    "control_plane_evict_timeout",
-    *ACCESS_VARIABLES,
-)
 MEMORY = "metalpool.k8s/control-plane"
 _WORKER_SEEN = {"version": 1, "worker_seen": True}
 
 Version = tuple[int, int]
-
-
-@dataclass(frozen=True)
-class ControlPlaneSettings:
-    workloads: str | None = None
-    force: bool = False
-    evict: bool = False
-    evict_timeout: int = 300
-    access: Access = field(default_factory=Access)
 
 
 @dataclass(frozen=True)
@@ -62,16 +44,6 @@ class TaintPlan:
     summary: str
     changes: tuple[Change, ...] = ()
     warnings: tuple[str, ...] = ()
-
-
-def parse_settings(variables: Variables) -> ControlPlaneSettings:
-    return ControlPlaneSettings(
-        workloads=variables.read("control_plane_workloads", values.one_of("forbid", "allow", "auto"), None),
-        force=variables.read("control_plane_force", values.boolean, ControlPlaneSettings.force),
-        evict=variables.read("control_plane_evict", values.boolean, ControlPlaneSettings.evict),
-        evict_timeout=variables.read("control_plane_evict_timeout", values.seconds, ControlPlaneSettings.evict_timeout),
-        access=parse_access(variables),
-    )
 
 
 def plan_taints(settings: ControlPlaneSettings, nodes: Collection[Node], version: Version) -> TaintPlan:
@@ -102,11 +74,8 @@ def plan_evictions(plan: TaintPlan, workloads: Workloads) -> tuple[tuple[Pod, ..
         for pod in workloads.ordinary_pods(node.name)
         if not pod.terminating and not all(map(pod.constraints.tolerates, _role_taints(node)))
     ]
-    staying = {each.pod: each.reason for each in stranded(workloads, unwelcome, plan.nodes)}
-    return (
-        tuple(pod for pod in unwelcome if pod not in staying),
-        tuple(f"{pod} stays on {pod.node}: {reason}" for pod, reason in staying.items()),
-    )
+    drain = plan_drain(workloads, unwelcome, plan.nodes, by_cordon=False)
+    return drain.movable, tuple(f"{each.pod} stays on {each.pod.node}: {each.reason}" for each in drain.stuck)
 
 
 # The control-plane Nodes as they should be, why, and warnings.

@@ -8,14 +8,13 @@ from http import HTTPStatus
 
 from .._common.errors import MetalpoolError
 from .._common.text import counted
+from .._common.waiting import Backoff
 from .._kube.client import ApiError, Client
 from .._kube.cluster import lacking
 from .._kube.credentials import CredentialError
 from .._kube.workloads import PODS
 from .._model.pod import Pod
 
-_FIRST_PAUSE = 0.2
-_LONGEST_PAUSE = 3.0
 _LISTED = 10
 _TERMINATING = "evicted, but still terminating"
 
@@ -53,7 +52,7 @@ def evict(
 ) -> None:
     """Returns once all of `pods` are gone. `check` raises if this run may no longer write."""
     deadline = time.monotonic() + timeout
-    pause = _FIRST_PAUSE
+    backoff = Backoff(0.2, 3, growth=1.5)
     left = dict.fromkeys(pods, "")
     while left:
         for pod, previous in left.items():
@@ -65,8 +64,7 @@ def evict(
                     on_evicted(pod)
                 elif left[pod] != previous:
                     progress(f"Waiting to evict {pod}: {left[pod]}")
-        time.sleep(pause)
-        pause = min(pause * 1.5, _LONGEST_PAUSE)
+        backoff.wait()
         check()
         present = _uids_on(client, {pod.node or "" for pod in left})
         left = {pod: cause for pod, cause in left.items() if pod.uid in present}

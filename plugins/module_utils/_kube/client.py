@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from .._common.errors import MetalpoolError
+from .._common.waiting import Backoff
 from .._model.node import Json
 from .connection import Connection, resolve_connection
 from .credentials import CredentialError
@@ -26,6 +27,7 @@ PAGE_SIZE = 500
 REQUEST_TIMEOUT = 30.0
 # Long enough for an API server to restart. A server that has never answered is not waited for.
 RETRY_FOR = 60.0
+_FIRST_PAUSE = 0.25
 _TRANSIENT = (429, 500, 502, 503, 504)
 
 
@@ -111,7 +113,7 @@ class Client:
     ) -> Json:
         """Sends one request. A patient one sits out throttling and restarts, so it must be safe to repeat."""
         deadline = time.monotonic() + (RETRY_FOR if patient else 0)
-        pause = 0.25
+        backoff = Backoff(_FIRST_PAUSE, 10)
         while True:
             if check:
                 check()
@@ -124,9 +126,8 @@ class Client:
                 if response.status not in _TRANSIENT or time.monotonic() >= deadline:
                     return self._decode(response, f"{method} {path.partition('?')[0]}")
                 with suppress(ValueError):
-                    pause = float(response.headers.get("Retry-After", pause))
-            time.sleep(min(max(pause, 0.25), 10))
-            pause *= 2
+                    backoff.pause = max(float(response.headers.get("Retry-After", backoff.pause)), _FIRST_PAUSE)
+            backoff.wait()
 
     def _send(
         self, method: str, path: str, body: Json | None, timeout: float, content_type: str | None

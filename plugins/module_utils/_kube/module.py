@@ -10,9 +10,11 @@ from ansible.module_utils.basic import AnsibleModule
 
 from .._common.errors import MetalpoolError
 from .._common.no_log import withdraw_secrets
+from .._common.variables import declared, specs_of
 from .client import Client, connect
 from .cluster import check_cluster_id
 from .options import CONNECTION_OPTIONS
+from .settings import ClusterId
 
 _SECRETS = ("kubeconfig", "api_key", "password", "proxy", "proxy_headers")
 
@@ -24,7 +26,7 @@ def run_cluster_module(
 
     The `warnings` of its result are displayed, and its `failures` fail it.
     """
-    shared = {**CONNECTION_OPTIONS, "cluster_id": {"type": "str"}}
+    shared = {**CONNECTION_OPTIONS, **specs_of(declared(ClusterId))}
     module = AnsibleModule({**shared, **options}, supports_check_mode=True, **module_options)
     given = dict(module.params)
     withdraw_secrets(module, _SECRETS, "host")

@@ -1,25 +1,31 @@
-"""The settings that every playbook which writes to the cluster shares."""
+"""The variables that say which cluster it must be, and how runs take turns on it."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 from .._common import values
-from .._common.variables import Variables
-
-ACCESS_VARIABLES = ("metalpool_cluster_id", "metalpool_lease_namespace", "metalpool_lease_wait")
+from .._common.variables import variable
 
 
 @dataclass(frozen=True)
-class Access:
-    cluster_id: str | None = None
-    lease_namespace: str = "kube-system"
-    lease_wait: int = 900
+class ClusterId:
+    cluster_id: str | None = variable(
+        "metalpool_cluster_id",
+        values.text,
+        None,
+        "The UID of the namespace C(kube-system). Any other cluster is refused.",
+    )
 
 
-def parse_access(variables: Variables) -> Access:
-    return Access(
-        cluster_id=variables.read("metalpool_cluster_id", values.text, None),
-        lease_namespace=variables.read("metalpool_lease_namespace", values.text, Access.lease_namespace),
-        lease_wait=variables.read("metalpool_lease_wait", values.seconds, Access.lease_wait),
+@dataclass(frozen=True)
+class Access(ClusterId):
+    lease_namespace: str = variable(
+        "metalpool_lease_namespace",
+        values.text,
+        "kube-system",
+        "The namespace of the Lease C(metalpool), through which runs that write take turns. All must use the same.",
+    )
+    lease_wait: int = variable(
+        "metalpool_lease_wait", values.seconds, "15m", "How long to wait for another run to release the Lease."
     )

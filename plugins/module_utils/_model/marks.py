@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -17,6 +18,18 @@ HEALTH, SECURITY, HARDWARE, CUSTOM, POOL, RULES = SOURCES = (
 )
 STATUSES = (HEALTH, SECURITY)
 OK, DEGRADED, UNKNOWN = "OK", "Degraded", "Unknown"
+
+MAX_LENGTH = 63
+_MAX_PREFIX_LENGTH = 253
+_NAME = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?")
+_DNS_PART = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+_PREFIX = re.compile(rf"{_DNS_PART}(\.{_DNS_PART})*")
+NAME_RULE = f"use up to {MAX_LENGTH} letters, digits, '-', '_' or '.', with a letter or digit at each end"
+
+_KUBERNETES_PREFIXES = {
+    "label": ("kubernetes.io", "beta.kubernetes.io", "node.kubernetes.io", "kubelet.kubernetes.io"),
+    "taint": ("node.kubernetes.io", "node.cloudprovider.kubernetes.io"),
+}
 
 
 @dataclass(frozen=True, order=True)
@@ -37,12 +50,27 @@ class Mark:
     def blocks(self) -> bool:
         return self.effect in (NO_SCHEDULE, NO_EXECUTE)
 
+    @property
+    def belongs_to_kubernetes(self) -> bool:
+        return self.key.rpartition("/")[0] in _KUBERNETES_PREFIXES[self.kind]
+
     def spelled(self, value: str) -> str:
         """As kubectl spells it."""
         return str(Taint(self.key, value, self.effect)) if self.effect else f"{self.key}={value}"
 
 
 Marks = Mapping[Mark, str]
+
+
+def is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text)) and len(text) <= MAX_LENGTH
+
+
+def key_fault(key: str) -> str | None:
+    prefix, slash, name = key.rpartition("/")
+    if slash and not (_PREFIX.fullmatch(prefix) and len(prefix) <= _MAX_PREFIX_LENGTH):
+        return "before the '/', use a lower-case DNS name"
+    return None if is_name(name) else NAME_RULE
 
 
 def value_on(node: Node, mark: Mark) -> str | None:

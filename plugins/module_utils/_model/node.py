@@ -48,6 +48,9 @@ class Taint:
         return {name: value for name, value in fields.items() if value}
 
 
+CORDON_TAINT = Taint(CORDON, "", NO_SCHEDULE)
+
+
 @dataclass(frozen=True)
 class Node:
     name: str

@@ -8,9 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from .._common.errors import InvalidValueError, MetalpoolError
-from .._common.syntax import own_mark
-from .marks import SOURCES, Mark, value_on
+from .marks import SOURCES, Mark, key_fault, value_on
 from .node import EFFECTS, Json, Node
 
 ANNOTATION = "metalpool.k8s/ownership"
@@ -18,8 +16,8 @@ VERSION = 1
 DISRUPTION_WINDOW = 24 * 3600
 
 
-class UnreadableOwnershipError(MetalpoolError):
-    pass
+class UnreadableOwnershipError(Exception):
+    """Its message reads on from the Node's name."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +83,7 @@ def read_ownership(node: Node) -> Ownership | None:
                 "Upgrade metalpool.k8s."
             )
         return _decode(stored)
-    except (AttributeError, InvalidValueError, KeyError, RecursionError, TypeError, ValueError):
+    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         raise UnreadableOwnershipError(
             f"its annotation {ANNOTATION} is damaged. Remove it, and the next run adopts what the inventory declares: "
             f"kubectl annotate node {node.name} {ANNOTATION}-"
@@ -159,9 +157,10 @@ def _decode(stored: Json) -> Ownership:
 
 def _mark(text: str) -> Mark:
     key, colon, effect = text.partition(":")
-    if colon and effect not in EFFECTS:
+    mark = Mark(key.strip(), effect)
+    if (colon and effect not in EFFECTS) or key_fault(mark.key) or mark.belongs_to_kubernetes:
         raise ValueError(text)
-    return own_mark(key, effect)
+    return mark
 
 
 def _seconds(text: str) -> int:

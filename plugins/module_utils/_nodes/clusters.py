@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
+from .._common.waiting import throttled
 from .._drain.displacement import after_eviction
 from .._drain.eviction import evict, eviction_obstacle
+from .._drain.run import Evictor
 from .._kube.client import Client
 from .._kube.nodes import list_nodes, read_node, write_node
 from .._kube.workloads import load_workloads
@@ -19,12 +20,9 @@ from .planning.plan import Step, replan_step
 from .planning.survey import Survey
 
 _ATTEMPTS = 8
-_PROGRESS_EVERY = 5.0
 
 
-class Cluster(Protocol):
-    def now(self) -> int: ...
-
+class Cluster(Evictor, Protocol):
     def nodes(self) -> Mapping[str, Node]: ...
 
     def workloads(self) -> Workloads: ...
@@ -33,8 +31,6 @@ class Cluster(Protocol):
         """Tells `written` of each step as it lands. Returns the Nodes that have changed too much for theirs."""
 
     def eviction_obstacle(self) -> str | None: ...
-
-    def evict(self, pods: Sequence[Pod], timeout: float) -> None: ...
 
 
 class LiveCluster:
@@ -56,13 +52,11 @@ class LiveCluster:
 
     def write(self, steps: Sequence[Step], survey: Survey, written: Callable[[Step], None]) -> list[str]:
         pool = ThreadPoolExecutor(survey.policy.workers)
-        announced, landed = time.monotonic(), []
+        progress, landed = throttled(self._progress), []
         try:
             for done in pool.map(lambda step: self._write_one(step, survey, written), steps):
                 landed.append(done)
-                if time.monotonic() - announced >= _PROGRESS_EVERY:
-                    announced = time.monotonic()
-                    self._progress(f"Wrote {sum(landed)} of {len(steps)} Nodes")
+                progress(f"Wrote {sum(landed)} of {len(steps)} Nodes")
         finally:
             pool.shutdown(cancel_futures=True)
         return [step.before.name for step, done in zip(steps, landed, strict=True) if not done]

@@ -3,82 +3,15 @@
 from __future__ import annotations
 
 import socket
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from .._bmc.routes import VIA_VARIABLE, Routes, read_via
-from .._bmc.settings import (
-    ENDPOINT_OPTIONS,
-    Endpoint,
-    InvalidServerError,
-    Server,
-    parse_endpoint,
-    parse_fingerprint,
-    parse_server,
-)
+from .._bmc.routes import Routes
+from .._bmc.settings import Server
 from .._common.errors import Problems
-from .._common.variables import Variables
 from .._trust.pins import Pin
 from .hosts import Host
 from .settings import Policy
-
-_CONNECTION = (
-    "address",
-    "username",
-    "password",
-    "ca_path",
-    "fingerprint",
-    "validate_certs",
-    "proxy",
-    "system",
-    "timeout",
-)
-_VARIABLE_OF = {
-    **{option: f"bmc_{option}" for option in _CONNECTION},
-    "health_components": "nodes_health_components",
-    "security_baseline": "nodes_security_baseline",
-}
-BMC_VARIABLES = (*_VARIABLE_OF.values(), VIA_VARIABLE)
-ENDPOINT_VARIABLES = (*(_VARIABLE_OF[option] for option in (*ENDPOINT_OPTIONS, "fingerprint")), VIA_VARIABLE)
-
-
-def read_server(
-    name: str, variables: Variables, inventory: Collection[str], environ: Mapping[str, str]
-) -> Server | None:
-    via = read_via(variables, inventory)
-    with _rejecting(variables):
-        return replace(parse_server(name, _options(variables), environ), via=via)
-    return None
-
-
-def read_endpoint(name: str, variables: Variables, inventory: Collection[str]) -> Endpoint | None:
-    via = read_via(variables, inventory)
-    with _rejecting(variables):
-        return replace(parse_endpoint(name, _options(variables)), via=via)
-    return None
-
-
-def read_own_pin(variables: Variables) -> str | None:
-    given = variables.raw("bmc_fingerprint")
-    try:
-        return None if given is None else parse_fingerprint(given)
-    except ValueError as error:
-        variables.reject("bmc_fingerprint", str(error))
-        return None
-
-
-def _options(variables: Variables) -> dict[str, object]:
-    return {option: variables.raw(variable) for option, variable in _VARIABLE_OF.items()}
-
-
-@contextmanager
-def _rejecting(variables: Variables) -> Iterator[None]:
-    try:
-        yield
-    except InvalidServerError as error:
-        for option, message in error.problems:
-            variables.reject(_VARIABLE_OF[option], message)
 
 
 def pinned(servers: Sequence[Server], pins: Mapping[str, Pin]) -> list[Server]:

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import partial
 
 from .._common import values
-from .._common.syntax import read_marks
+from .._common.errors import InvalidValueError
+from .._common.syntax import list_or_words, read_marks
 from .._common.text import suggestion
-from .._common.variables import Variables
+from .._common.variables import Variable, Variables, variable
 from .._model.marks import Marks
 from .._model.node import Json
 from .settings import Policy
 
-_ADDRESS_VARIABLES = ("ansible_host", "ip", "access_ip")  # The last two are kubespray's.
-NAMING_VARIABLES = ("node_name", "kube_override_hostname", *_ADDRESS_VARIABLES)
-HOST_VARIABLES = (*NAMING_VARIABLES, "node_labels", "node_taints", "node_pool", "nodes_state", "nodes_verify_uuid")
+_ADDRESS_VARIABLES = ("ansible_host", "ip", "access_ip")
+_ALIAS = "kube_override_hostname"
+# Ansible's and kubespray's, which help to find a Node.
+FOREIGN_VARIABLES = (*_ADDRESS_VARIABLES, _ALIAS)
+MARKS = (
+    Variable("node_labels", values.mapping, {}, "Labels of your own. One that is dropped from here is removed."),
+    Variable("node_taints", list_or_words, [], "Taints of your own, each as C(key=value:Effect) or as a mapping."),
+)
 
 
 @dataclass(frozen=True)
@@ -22,13 +29,26 @@ class Host:
     """With a BMC, at most one of `facts` and `error` is set: neither, if this run had no need to read it."""
 
     name: str
-    node_name: str | None = None
+    node_name: str | None = variable(
+        "node_name",
+        values.text,
+        None,
+        "The exact name of the host's Node. By default, C(kube_override_hostname) or the inventory name, then the "
+        "short or full name, an address, or the system UUID.",
+    )
+    pool: str | None = variable("node_pool", values.text, None, "Puts the Node in this pool, whatever C(match) says.")
+    absent: bool = variable(
+        "nodes_state", values.is_absent, "present", "V(absent) removes everything that the collection owns on the Node."
+    )
+    verify_uuid: bool = variable(
+        "nodes_verify_uuid",
+        values.boolean,
+        True,
+        "V(false) accepts a BMC whose UUID is not the Node's, or is another's too.",
+    )
     alias: str | None = None
     addresses: tuple[str, ...] = ()
     marks: Marks = field(default_factory=dict)
-    pool: str | None = None
-    absent: bool = False
-    verify_uuid: bool = True
     has_bmc: bool = False
     is_jump_host: bool = False
     facts: Json | None = None
@@ -36,24 +56,21 @@ class Host:
 
 
 def read_host(name: str, variables: Variables, policy: Policy) -> Host:
-    return Host(
+    return variables.load(
+        Host,
+        {"pool": partial(_writable_pool, policy)},
         name=name,
-        node_name=variables.read("node_name", values.text, None),
-        alias=variables.read("kube_override_hostname", values.text, None),
+        alias=variables.read(_ALIAS, values.text, None),
         addresses=tuple(str(address) for address in map(variables.raw, _ADDRESS_VARIABLES) if address),
-        marks=read_marks(variables, "node_labels", "node_taints"),
-        pool=_pool(variables, policy),
-        absent=variables.read("nodes_state", values.one_of("present", "absent"), "present") == "absent",
-        verify_uuid=variables.read("nodes_verify_uuid", values.boolean, True),
+        marks=read_marks(variables, *MARKS),
     )
 
 
-def _pool(variables: Variables, policy: Policy) -> str | None:
-    name = variables.read("node_pool", values.text, None)
+def _writable_pool(policy: Policy, name: str) -> str:
     pool = policy.pool_named(name)
-    if name is not None and pool is None:
+    if pool is None:
         remedy = suggestion(name, [each.name for each in policy.pools]) if policy.pools else "declare it"
-        variables.reject("node_pool", f"{name} is not in metalpool_pools; {remedy}")
-    elif pool and pool.external:
-        variables.reject("node_pool", f"{name} is external, so it is never written; drop node_pool, or external")
+        raise InvalidValueError(f"{name} is not in metalpool_pools; {remedy}")
+    if pool.external:
+        raise InvalidValueError(f"{name} is external, so it is never written; drop node_pool, or external")
     return name

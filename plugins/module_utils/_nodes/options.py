@@ -7,22 +7,20 @@ from dataclasses import replace
 from typing import Any
 
 from .._common.errors import Problems
-from .._common.variables import Variables
+from .._common.variables import Variables, declared
 from .._kube.client import Client
-from .._kube.settings import ACCESS_VARIABLES, Access, parse_access
+from .._kube.settings import Access
 from .._model.marks import HARDWARE, POOL, RULES, STATUSES
 from .._pools.fields import check_facts
-from .hosts import HOST_VARIABLES, Host, read_host
+from .._pools.settings import POOL_LABEL
+from .hosts import MARKS, Host, read_host
 from .run import Fleet
-from .settings import POLICY_VARIABLES, Policy, read_policy
+from .settings import APPLY_DIGEST, LabelKeys, Policy, read_policy
 
-# An option is its variable without the prefix.
-_OPTION_OF = {
-    **{name: name.partition("_")[2] for name in (*POLICY_VARIABLES, *ACCESS_VARIABLES)},
-    **{name: name.partition("_")[2] for name in HOST_VARIABLES if name.startswith("node")},
-    "node_name": "node_name",
-    "ansible_host": "address",
-}
+LABEL_KEYS = declared(POOL_LABEL, LabelKeys)
+STATE_OPTIONS = declared(Policy, Access, APPLY_DIGEST)
+_OPTION_OF = {each.name: each.option for each in (*STATE_OPTIONS, *declared(Host, *MARKS))}
+_OPTION_OF |= {"node_name": "node_name", "ansible_host": "address"}
 
 
 def policy_from_options(options: Mapping[str, Any]) -> Policy:
@@ -35,7 +33,7 @@ def policy_from_options(options: Mapping[str, Any]) -> Policy:
 def fleet_from_options(options: Mapping[str, Any], client: Client) -> tuple[Fleet, Access]:
     problems = Problems()
     settings = Variables(options, problems, spelling=_OPTION_OF)
-    policy, access = read_policy(settings, _sources(options)), parse_access(settings)
+    policy, access = read_policy(settings, _sources(options)), settings.load(Access)
     if not options["nodes"]:
         settings.reject("nodes", "is empty; list the machines to manage")
     fleet = Fleet([_host(entry, options, policy, problems) for entry in options["nodes"]], policy)

@@ -43,7 +43,7 @@ def node_report(outcome: NodesResult, check_mode: bool, with_diff: bool) -> dict
     if outcome.plan.holds:
         failures.append(_held(nodes, policy))
     if survey.unreadable:
-        (failures if policy.fail_on_unreadable else warnings).append(_unreadable(dict(survey.unreadable)))
+        (failures if policy.on_unreadable == "fail" else warnings).append(_unreadable(dict(survey.unreadable)))
     degraded = [line for node in nodes for line in _newly_degraded(node, policy)]
     if degraded and policy.fail_on_degraded:
         failures.append("\n".join(["Newly degraded (nodes_fail_on_degraded is set):", *degraded]))

@@ -10,7 +10,8 @@ from functools import partial
 
 from .._common.errors import InvalidInputError, MetalpoolError, Problem
 from .._common.text import some
-from .._drain.eviction import EvictionError, eviction_obstacle
+from .._drain.eviction import eviction_obstacle
+from .._drain.run import Drain
 from .._kube.client import Client
 from .._kube.lease import held_lease
 from .._kube.nodes import list_nodes
@@ -20,7 +21,6 @@ from .._model.node import Node
 from .._model.pod import Pod
 from .._model.workloads import Workloads
 from .clusters import Cluster, LiveCluster, Rehearsal
-from .guards.drain import Drain
 from .hosts import Host
 from .planning.plan import Plan, Step, make_plan
 from .planning.survey import Survey, survey_fleet
@@ -28,9 +28,8 @@ from .settings import Policy
 
 # Rounds in a row that may end in conflicts, with nothing written, before the run gives up.
 _FRUITLESS_ROUNDS = 10
-# A second round catches a pod that was scheduled just as the cordon went up.
-_EVICTION_ROUNDS = 2
 _DIGEST_VERSION = "v1"
+_DRAIN_REMEDY = "No further Node is drained in this run. Let the pods leave, or raise nodes_drain_timeout."
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,7 @@ def converge(cluster: Cluster, fleet: Fleet, plan: Plan) -> NodesResult:
 
 def _converge(cluster: Cluster, fleet: Fleet, outcome: NodesResult) -> None:
     may_drain = True
-    attempts: dict[str, list[int]] = {}
+    drains: dict[str, Drain] = {}
     fruitless = 0
     while True:
         if outcome.plan.drain and (obstacle := cluster.eviction_obstacle()):
@@ -140,8 +139,14 @@ def _converge(cluster: Cluster, fleet: Fleet, outcome: NodesResult) -> None:
         if fruitless >= _FRUITLESS_ROUNDS:
             raise MetalpoolError(f"Something keeps changing Node {some(outdated)}. Find out what, then run again.")
         if plan.drain and not outdated:
-            attempts.setdefault(plan.drain.node, []).append(cluster.now())
-            may_drain = _drain(cluster, plan.drain, attempts[plan.drain.node], fleet.policy.drain_timeout, outcome)
+            node, timeout = plan.drain.node, fleet.policy.drain_timeout
+            drain = drains.setdefault(node, Drain(cluster, node, timeout, _DRAIN_REMEDY))
+            try:
+                drain.evict(plan.drain.pods)
+            except MetalpoolError as error:
+                outcome.failures.append(str(error))
+                may_drain = False
+            outcome.evicted |= dict.fromkeys(drain.evicted)
         elif not outdated and not (wrote and plan.holds):  # What went through may have made room for what is held.
             return
         outcome.plan = fleet.plan(cluster, may_drain)
@@ -156,21 +161,3 @@ def _write(cluster: Cluster, plan: Plan, applied: list[Step]) -> list[str]:
         if outdated := cluster.write(wave, plan.survey, applied.append):
             return outdated
     return []
-
-
-def _drain(cluster: Cluster, drain: Drain, attempts: Sequence[int], timeout: int, outcome: NodesResult) -> bool:
-    """`attempts` are the times at which this run began to evict from the Node. Returns whether draining may go on."""
-    node, pods = drain.node, drain.pods
-    remedy = "No further Node is drained in this run. Let the pods leave, or raise nodes_drain_timeout."
-    if len(attempts) > _EVICTION_ROUNDS:
-        arrivals = f"pods keep arriving in spite of its cordon: {some(map(str, pods))}"
-        outcome.failures.append(f"The drain of {node} was given up, since {arrivals}. Find out what puts them there.")
-        return False
-    left: Collection[Pod] = ()
-    try:
-        cluster.evict(pods, max(attempts[0] + timeout - cluster.now(), 0))
-    except MetalpoolError as error:
-        left = error.left if isinstance(error, EvictionError) else pods
-        outcome.failures.append(f"The drain of {node} was given up. {error}\n{remedy}")
-    outcome.evicted |= dict.fromkeys(pod for pod in pods if pod not in left)
-    return not left

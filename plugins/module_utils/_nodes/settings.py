@@ -5,40 +5,22 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 
 from .._common import values
 from .._common.errors import InvalidValueError
-from .._common.syntax import own_mark
-from .._common.variables import Variables
+from .._common.syntax import label_key
+from .._common.variables import Variable, Variables, variable
 from .._model.marks import HARDWARE, HEALTH, POOL, RULES, SECURITY, SOURCES, Mark
 from .._model.node import Node
-from .._pools.settings import Pool, Rule, read_pools, read_rules
-
-POLICY_VARIABLES = (
-    "metalpool_pools",
-    "metalpool_rules",
-    "metalpool_pool_label",
-    "nodes_health_label",
-    "nodes_security_label",
-    "nodes_owner",
-    "nodes_stale_after",
-    "nodes_recover_after",
-    "nodes_max_disruption",
-    "nodes_approve",
-    "nodes_drain",
-    "nodes_drain_timeout",
-    "nodes_workers",
-    "nodes_on_unreadable",
-    "nodes_fail_on_degraded",
-)
+from .._pools.settings import POOL_LABEL, Pool, Pools, read_pools
 
 
 @dataclass(frozen=True)
 class Budget:
-    amount: float = 25
-    is_share: bool = True
+    amount: float
+    is_share: bool
 
     def __str__(self) -> str:
         return f"{self.amount:g}{'%' if self.is_share else ''}"
@@ -49,23 +31,85 @@ class Budget:
         return int(self.amount)
 
 
+@values.kind("list", elements="str")
+def _approved(value: object) -> frozenset[str]:
+    if isinstance(value, bool):
+        raise InvalidValueError("expected a list of Node names, or all")
+    return frozenset(name.lower() for name in values.names(value))
+
+
+def _budget(value: object) -> Budget:
+    text = str(value).strip()
+    if re.fullmatch(r"[0-9]+", text):
+        return Budget(int(text), is_share=False)
+    share = re.fullmatch(r"([0-9]+(\.[0-9]+)?) ?%", text)
+    if not share or float(share[1]) > 100:
+        raise InvalidValueError(f"expected a number of Nodes, or a share up to 100% such as 25%, not {value!r}")
+    return Budget(float(share[1]), is_share=True)
+
+
+APPLY_DIGEST = Variable(
+    "nodes_apply_digest",
+    values.text,
+    None,
+    "The digest of an approved check run. If the plan has changed since, nothing is written.",
+)
+
+
 @dataclass(frozen=True)
-class Policy:
+class LabelKeys:
+    health_label: str = variable("nodes_health_label", label_key, HEALTH, "The key of the health label.")
+    security_label: str = variable("nodes_security_label", label_key, SECURITY, "The key of the security label.")
+
+
+@dataclass(frozen=True)
+class Policy(LabelKeys, Pools):
     sources: frozenset[str] = frozenset(SOURCES)
-    pools: tuple[Pool, ...] = ()
-    rules: tuple[Rule, ...] = ()
-    pool_label: str = "nodepool"
-    status_labels: Mapping[str, str] = field(default_factory=lambda: {HEALTH: HEALTH, SECURITY: SECURITY})
-    owner: str = "default"
-    stale_after: int = 24 * 3600
-    recover_after: int = 1800
-    budget: Budget = Budget()
-    approved: frozenset[str] = frozenset()
-    drain: bool = False
-    drain_timeout: int = 600
-    workers: int = 8
-    fail_on_unreadable: bool = True
-    fail_on_degraded: bool = False
+    owner: str = variable(
+        "nodes_owner", values.text, "default", "Who manages these Nodes. Another owner's are skipped, with a warning."
+    )
+    stale_after: int = variable(
+        "nodes_stale_after", values.seconds, "24h", "How long a status may be unknown before its label says so."
+    )
+    recover_after: int = variable(
+        "nodes_recover_after",
+        values.seconds,
+        "30m",
+        "How long readings must be clean before a rule's fence is released.",
+    )
+    budget: Budget = variable(
+        "nodes_max_disruption",
+        _budget,
+        "25%",
+        "How many managed Nodes may be disrupted within 24 hours: a count or a share.",
+    )
+    approved: frozenset[str] = variable(
+        "nodes_approve", _approved, [], "The Nodes whose held changes to let through, or V(all)."
+    )
+    drain: bool = variable(
+        "nodes_drain",
+        values.boolean,
+        False,
+        "Lets a change that is held only for its running pods go ahead, by evicting them.",
+    )
+    drain_timeout: int = variable("nodes_drain_timeout", values.seconds, "10m", "How long one Node's drain may take.")
+    workers: int = variable("nodes_workers", values.positive, 8, "How many Nodes are written at once.")
+    on_unreadable: str = variable(
+        "nodes_on_unreadable",
+        values.one_of("fail", "warn"),
+        "fail",
+        "What an unreadable BMC leads to, once all else is applied.",
+    )
+    fail_on_degraded: bool = variable(
+        "nodes_fail_on_degraded",
+        values.boolean,
+        False,
+        "Fails the run, after applying, if a status has newly become V(Degraded).",
+    )
+
+    @cached_property
+    def status_labels(self) -> Mapping[str, str]:
+        return {HEALTH: self.health_label, SECURITY: self.security_label}
 
     def pool_named(self, name: str | None) -> Pool | None:
         return next((pool for pool in self.pools if pool.name == name), None)
@@ -94,51 +138,15 @@ class Policy:
 
 
 def read_policy(variables: Variables, sources: frozenset[str]) -> Policy:
-    default = Policy()
-    pool_label = variables.read("metalpool_pool_label", _label_key, default.pool_label)
-    status_labels = {name: variables.read(f"nodes_{name}_label", _label_key, name) for name in default.status_labels}
-    if len({pool_label, *status_labels.values()}) <= len(status_labels):
+    policy = variables.load(Policy, sources=sources, **vars(read_pools(variables)))
+    with variables.checking(POOL_LABEL):  # The chart roles only read that label, so for them it may be Kubernetes' own.
+        label_key(policy.pool_label)
+    if len({policy.pool_label, *policy.status_labels.values()}) <= len(policy.status_labels):
         variables.reject("nodes_health_label", "the health, security and pool labels need three different keys")
-    return Policy(
-        sources=sources,
-        pools=read_pools(variables, pool_label),
-        rules=read_rules(variables, pool_label),
-        pool_label=pool_label,
-        status_labels=status_labels,
-        owner=variables.read("nodes_owner", values.text, default.owner),
-        stale_after=variables.read("nodes_stale_after", values.seconds, default.stale_after),
-        recover_after=variables.read("nodes_recover_after", values.seconds, default.recover_after),
-        budget=variables.read("nodes_max_disruption", _budget, default.budget),
-        approved=frozenset(variables.read("nodes_approve", _approved, [])),
-        drain=variables.read("nodes_drain", values.boolean, default.drain),
-        drain_timeout=variables.read("nodes_drain_timeout", values.seconds, default.drain_timeout),
-        workers=variables.read("nodes_workers", partial(values.count, least=1), default.workers),
-        fail_on_unreadable=variables.read("nodes_on_unreadable", values.one_of("fail", "warn"), "fail") == "fail",
-        fail_on_degraded=variables.read("nodes_fail_on_degraded", values.boolean, default.fail_on_degraded),
-    )
+    return policy
 
 
 def sources_for_tags(run: Collection[str], skip: Collection[str], own: Collection[str]) -> frozenset[str]:
     """The sources that --tags and --skip-tags select. One of the task's `own` tags, such as its role's, selects all."""
     everything = not {"all", "tagged", *own}.isdisjoint(set(run) - {"always"})
     return frozenset(source for source in SOURCES if (everything or source in run) and source not in skip)
-
-
-def _label_key(value: object) -> str:
-    return own_mark(value).key
-
-
-def _approved(value: object) -> list[str]:
-    if isinstance(value, bool):
-        raise InvalidValueError("expected a list of Node names, or all")
-    return [name.lower() for name in values.names(value)]
-
-
-def _budget(value: object) -> Budget:
-    text = str(value).strip()
-    if re.fullmatch(r"[0-9]+", text):
-        return Budget(int(text), is_share=False)
-    share = re.fullmatch(r"([0-9]+(\.[0-9]+)?) ?%", text)
-    if not share or float(share[1]) > 100:
-        raise InvalidValueError(f"expected a number of Nodes, or a share up to 100% such as 25%, not {value!r}")
-    return Budget(float(share[1]), is_share=True)

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .._model.marks import CUSTOM, HARDWARE, HEALTH, POOL, RULES, SECURITY, Mark
-from .._model.node import CONTROL_PLANE, CORDON, MASTER, NO_SCHEDULE, Node, Taint
+from .._model.node import CONTROL_PLANE, CORDON_TAINT, MASTER, NO_SCHEDULE, Node, Taint
 from .._model.ownership import Ownership
 from .._model.pod import Constraints
 from .._model.selector import Affinity, Requirement, Term
 
-_CORDON_TAINT = Taint(CORDON, "", NO_SCHEDULE)
 _CONDITIONS = ("not-ready", "unreachable", "network-unavailable", "disk-pressure", "memory-pressure", "pid-pressure")
 _UNMANAGED = Ownership(owner="", host="")
 _REMEDIES = {
@@ -56,10 +55,10 @@ def obstacles(node: Node, constraints: Constraints, ownership: Ownership | None 
     if constraints.affinity and not constraints.affinity.matches(node):
         yield _affinity_obstacle(node, constraints.affinity, ownership)
     # A cordon is a field, which a controller mirrors as a taint.
-    if (node.cordoned or _CORDON_TAINT in node.taints) and not constraints.tolerates(_CORDON_TAINT):
+    if (node.cordoned or CORDON_TAINT in node.taints) and not constraints.tolerates(CORDON_TAINT):
         yield Obstacle("cordon", "cordoned", _cordon_fix(ownership))
     for taint in sorted(node.taints, key=str):
-        if taint.blocks and taint != _CORDON_TAINT and not constraints.tolerates(taint):
+        if taint.blocks and taint != CORDON_TAINT and not constraints.tolerates(taint):
             yield Obstacle("taint", f"the taint {taint} is not tolerated", _taint_fix(taint, ownership))
 
 

@@ -3,49 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import is_dataclass
 from typing import Any
 
-from .._bmc.verdicts.health import COMPONENTS
+from .._bmc.facts import Fact, Facts, facts_in
 from .._common.errors import InvalidValueError
 from .._common.text import suggestion
-from .._model.marks import DEGRADED, OK, UNKNOWN, Mark
+from .._model.marks import Mark
 from .._model.node import CORDON, Json, Node
 
 Path = tuple[str, ...]
 
 # A field is a type, a tuple of its possible values, or a mapping of fields. A list's type is that of its items.
 TEXT, NUMBER, BOOLEAN, ANYTHING, TEXT_BY_KEY = "text", "number", "boolean", "anything", "text by key"
-_STATUS = (OK, DEGRADED, UNKNOWN)
-_CONDITION = (OK, "Warning", "Critical")
+_KINDS = {str: TEXT, int: NUMBER, bool: BOOLEAN}
+
+
+def _fields_of(facts: type) -> Json:
+    def field_of(fact: Fact) -> Any:
+        if is_dataclass(fact.unknown):
+            return _fields_of(fact.kind)
+        if isinstance(fact.unknown, Mapping):
+            return dict.fromkeys(fact.unknown, fact.choices)
+        return fact.choices or _KINDS.get(fact.kind, ANYTHING)
+
+    return {name: field_of(fact) for name, fact in facts_in(facts).items()}
+
 
 FIELDS: Json = {
-    "hardware": {
-        **dict.fromkeys(("vendor", "model", "serial", "uuid", "power_state"), TEXT),
-        "bmc": {"model": TEXT, "generation": NUMBER, "firmware": TEXT},
-        "bios": {"version": TEXT},
-        "cpu": {
-            "architecture": TEXT,
-            **dict.fromkeys(("sockets", "cores", "threads"), NUMBER),
-            **dict.fromkeys(("virtualization", "iommu"), BOOLEAN),
-        },
-        "memory": {"gib": NUMBER, "persistent_gib": NUMBER},
-        "gpu": {"count": NUMBER, "models": TEXT},
-        "storage": {"hdd": NUMBER, "ssd": NUMBER, "nvme": NUMBER, "raid_levels": TEXT},
-        "network": {"sriov": BOOLEAN},
-        "health": {
-            "status": _STATUS,
-            "findings": ANYTHING,
-            "system": _CONDITION,
-            "components": dict.fromkeys(COMPONENTS, _CONDITION),
-        },
-        "security": {
-            "status": _STATUS,
-            "findings": ANYTHING,
-            "skipped": ANYTHING,
-            "secure_boot": BOOLEAN,
-            "tpm": BOOLEAN,
-        },
-    },
+    "hardware": _fields_of(Facts),
     "node": {
         **dict.fromkeys(("name", "addresses", "taints", "architecture", "os_image"), TEXT),
         **dict.fromkeys(("kernel_version", "kubelet_version"), TEXT),

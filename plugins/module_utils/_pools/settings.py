@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from .._common import values
-from .._common.syntax import label_value, qualified_name, read_marks
-from .._common.variables import Variables
+from .._common.syntax import label_value, list_or_words, qualified_name, read_marks
+from .._common.variables import Variable, Variables, variable
 from .._model.marks import Mark, Marks
 from .._model.node import Node
 from .match import Match, read_match
@@ -38,14 +39,40 @@ class Rule:
     marks: Marks
 
 
-def read_pools(variables: Variables, pool_label: str) -> tuple[Pool, ...]:
-    entries = _entries(variables, "metalpool_pools", _POOL_FIELDS)
-    return tuple(_pool(name, fields, pool_label) for name, fields in entries)
+POOL_LABEL = Variable(
+    "metalpool_pool_label", qualified_name, "nodepool", "The key of the label that names a Node's pool."
+)
+_LABELS, _TAINTS = Variable("labels", values.mapping, {}, ""), Variable("taints", list_or_words, [], "")
 
 
-def read_rules(variables: Variables, pool_label: str) -> tuple[Rule, ...]:
-    entries = _entries(variables, "metalpool_rules", _RULE_FIELDS)
-    return tuple(_rule(name, fields, pool_label) for name, fields in entries)
+@dataclass(frozen=True)
+class Pools:
+    pool_label: str = POOL_LABEL.as_field()
+    pools: Sequence[Pool] = variable(
+        "metalpool_pools",
+        values.sequence,
+        [],
+        "Pools, each with a C(name) and any of C(match), C(labels), C(taints), C(min_nodes), C(external) and "
+        "C(selector). A Node joins the first that it matches.",
+    )
+    rules: Sequence[Rule] = variable(
+        "metalpool_rules",
+        values.sequence,
+        [],
+        "Rules, each with a C(name), a C(match), and C(labels) or C(taints). Every rule that matches applies.",
+    )
+
+
+def read_pools(variables: Variables) -> Pools:
+    label = variables.get(POOL_LABEL)
+
+    def pools(listed: list[Any]) -> list[Pool]:
+        return [_pool(*each, label) for each in _entries(variables, "metalpool_pools", listed, _POOL_FIELDS)]
+
+    def rules(listed: list[Any]) -> list[Rule]:
+        return [_rule(*each, label) for each in _entries(variables, "metalpool_rules", listed, _RULE_FIELDS)]
+
+    return variables.load(Pools, {"pools": pools, "rules": rules}, pool_label=label)
 
 
 def _pool(name: str, fields: Variables, pool_label: str) -> Pool:
@@ -72,7 +99,7 @@ def _rule(name: str, fields: Variables, pool_label: str) -> Rule:
 
 
 def _marks(fields: Variables, pool_label: str) -> Marks:
-    marks = read_marks(fields, "labels", "taints")
+    marks = read_marks(fields, _LABELS, _TAINTS)
     if Mark(pool_label) in marks:
         fields.reject("labels", f"{pool_label} is the pool label, which holds the pool's name; drop it here")
     return marks
@@ -82,9 +109,11 @@ def _selector(value: object) -> dict[str, str]:
     return {qualified_name(key): label_value(text) for key, text in values.mapping(value).items()}
 
 
-def _entries(variables: Variables, variable: str, known: tuple[str, ...]) -> Iterator[tuple[str, Variables]]:
+def _entries(
+    variables: Variables, variable: str, listed: list[Any], known: tuple[str, ...]
+) -> Iterator[tuple[str, Variables]]:
     seen = set()
-    for position, entry in enumerate(variables.read(variable, values.sequence, [])):
+    for position, entry in enumerate(listed):
         if not isinstance(entry, Mapping) or values.is_unset(entry.get("name")):
             variables.reject(variable, f"entry {position + 1} has no name; start it with `- name: ...`")
             continue

@@ -4,25 +4,32 @@ from __future__ import annotations
 
 import fcntl
 import os
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .._common import values
 from .._common.errors import InvalidValueError, MetalpoolError
-from .._common.variables import Variables
+from .._common.files import write_whole
+from .._common.variables import Variable, Variables
 from .pins import Pin, format_pins, parse_pins
 
-PIN_VARIABLE = "bmc_trust_file"
+TRUST_FILE = Variable(
+    "bmc_trust_file",
+    values.path,
+    None,
+    "The fingerprints that the role C(metalpool.k8s.trust) records. By default, C(bmc_fingerprints.txt) in or beside "
+    "the first inventory.",
+)
+_REMEDY = f"Name another file in {TRUST_FILE}."
 # Ansible passes over a .txt file in an inventory directory. It would parse a .yml or .json one as an inventory.
 _DEFAULT_NAME = "bmc_fingerprints.txt"
 
 
 def pin_path(settings: Variables, inventory_sources: Sequence[str]) -> Path:
     """By default, in or beside the first inventory that is a path."""
-    if named := settings.read(PIN_VARIABLE, values.path, None):
-        return named.resolve()
+    if named := settings.get(TRUST_FILE):
+        return Path(named).resolve()
     source = next((Path(each) for each in inventory_sources if "," not in each), Path.cwd())
     return ((source if source.is_dir() else source.parent) / _DEFAULT_NAME).resolve()
 
@@ -30,8 +37,8 @@ def pin_path(settings: Variables, inventory_sources: Sequence[str]) -> Path:
 def recorded_pins(settings: Variables, inventory_sources: Sequence[str]) -> dict[str, Pin]:
     """For a run that reads BMCs. A file that the user has named must be there."""
     path = pin_path(settings, inventory_sources)
-    with settings.checking(PIN_VARIABLE):
-        if settings.raw(PIN_VARIABLE) is not None and not path.exists():
+    with settings.checking(TRUST_FILE):
+        if settings.raw(TRUST_FILE) is not None and not path.exists():
             raise InvalidValueError(f"{path} does not exist; correct the path, or run metalpool.k8s.trust")
         return load_pins(path)
     return {}
@@ -60,19 +67,8 @@ def editing(path: Path) -> Iterator[None]:
         finally:
             os.close(directory)
     except OSError as error:
-        raise MetalpoolError(f"Cannot write {path}: {error.strerror}. Name another file in {PIN_VARIABLE}.") from None
+        raise MetalpoolError(f"Cannot write {path}: {error.strerror}. {_REMEDY}") from None
 
 
 def save_pins(path: Path, pins: Mapping[str, Pin]) -> None:
-    """A reader sees the whole old file or the whole new one, wherever this is stopped."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(format_pins(pins))
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_whole(path, format_pins(pins), _REMEDY)

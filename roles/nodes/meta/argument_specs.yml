@@ -1,6 +1,4 @@
 ---
-# Ansible checks these for the first host only, and stops at its first problem. The action checks every host, takes
-# the text that an AWX survey sends, and holds the defaults, so a type here is `raw` wherever text is allowed too.
 argument_specs:
   main:
     short_description: Keep the labels, pools and taints of Nodes in line with their hardware
@@ -9,12 +7,9 @@ argument_specs:
       - Reads the BMCs of the play's hosts, plans all their Nodes at once, and applies what the guards let through.
         It logs in to no host.
       - The tags C(health), C(security), C(hardware), C(custom), C(pool) and C(rules) select what to apply.
-      - Variables that start with C(bmc_) or C(node_) may differ between hosts, and so may those marked per host.
-        The others hold for the whole play.
-      # Not among the options, since Ansible quotes the source of an option that it cannot template.
-      - Three more variables hold secrets. C(bmc_password) is the BMC account's password, by default E(BMC_PASSWORD).
-        C(bmc_proxy) is the URL of an HTTP or SOCKS5 proxy into a closed BMC network. C(metalpool_cluster) is a mapping
-        with the connection options of M(metalpool.k8s.node_state), such as C(kubeconfig) and C(context).
+      - A variable holds for the whole play, unless it says that it may differ between hosts. A host without a
+        C(bmc_address) has no hardware facts.
+      - Every run publishes C(nodes_plan_digest) and C(nodes_plan_summary) through C(set_stats).
       - The result is in C(nodes_result), as RV(metalpool.k8s.node_state#module:nodes) describes.
     author: The metalpool.k8s maintainers
     attributes:
@@ -24,87 +19,42 @@ argument_specs:
       diff_mode:
         description: Shows each changed label and taint, with its reason.
         support: full
+    # `make docs` writes the rest, from the declarations in plugins/.
+    notes:
+      - C(bmc_proxy) can hold a secret, and so is not among the options. The URL of an C(http), C(socks5)
+        or C(socks5h) proxy, with credentials if it needs them. With C(socks5h) and C(http) the proxy
+        resolves names. Proxy variables in the environment are ignored. It may differ between hosts.
+      - C(bmc_password) can hold a secret, and so is not among the options. The BMC's password, in
+        quotes if YAML would take it for a number or a boolean. By default, E(BMC_PASSWORD). It may
+        differ between hosts.
+      - C(metalpool_cluster) can hold a secret, and so is not among the options. The connection options
+        of M(metalpool.k8s.node_state), such as C(kubeconfig) and C(context). Helm gets them too.
     options:
-      bmc_address:
-        description:
-          - The BMC, as a host, C(host:port), an IPv6 address or an https URL.
-          - Without it, a host has no hardware facts.
-        type: raw
-      bmc_username:
-        description: The BMC account. By default, E(BMC_USERNAME).
-        type: raw
-      bmc_ca_path:
-        description:
-          - The CA that signed the BMC's certificate, as a path on the controller. By default, the system's CAs.
-        type: raw
-      bmc_fingerprint:
-        description: The SHA-256 fingerprint of the BMC's certificate, which pins a self-signed one.
-        type: raw
-      bmc_validate_certs:
-        description: V(false) accepts any certificate.
-        type: raw
-        default: true
-      bmc_via:
-        description:
-          - The inventory host that reads the BMC, over its own connection settings. It needs Python 3.11 and sushy.
-          - It is sent the BMC's credentials and CA certificates, and nothing of the cluster.
-        type: raw
-      bmc_trust_file:
-        description:
-          - The fingerprints that the role C(metalpool.k8s.trust) has recorded. It holds for the whole play.
-          - By default, C(bmc_fingerprints.txt) in or beside the first inventory, if it is there.
-        type: raw
-      bmc_system:
-        description: Which System to read, where one BMC has several. By default, the host system.
-        type: raw
-      bmc_timeout:
-        description: The seconds that reading one BMC may take in all.
-        type: raw
-        default: 60
-      bmc_workers:
-        description: How many BMCs are read at once. It holds for the whole play.
-        type: raw
-        default: 384
-      node_name:
-        description:
-          - The exact name of the host's Node.
-          - By default, C(kube_override_hostname) or the inventory name, then the short or full name, an address, or
-            the system UUID.
-        type: raw
-      node_labels:
-        description: A mapping of labels of your own. One that is dropped from it is removed.
-        type: raw
-      node_taints:
-        description: A list of taints of your own, as C(key=value:Effect) or as mappings.
-        type: raw
-      node_pool:
-        description: Puts the Node in this pool, whatever the pools' C(match) says.
-        type: raw
-      metalpool_pools:
-        description:
-          - A list of pools, each with a C(name) and any of C(match), C(labels), C(taints), C(min_nodes), C(external)
-            and C(selector). A Node joins the first that it matches.
-        type: raw
-      metalpool_rules:
-        description: A list of rules, each with a C(name), a C(match), and C(labels) or C(taints). Every match applies.
-        type: raw
-      metalpool_pool_label:
-        description: The key of the label that names a Node's pool.
-        type: str
-        default: nodepool
-      nodes_state:
-        description: Per host. V(absent) removes everything that the collection owns on the Node.
-        type: raw
-        default: present
       nodes_health_components:
-        description: Per host. The list of components that count towards health. By default, all eight.
-        type: raw
+        description: The components that decide C(health.status). It may differ between hosts. Some
+          of V(bios), V(fans), V(temperatures), V(battery), V(processors), V(memory), V(network),
+          V(storage). By default, C(bios, fans, temperatures, battery, processors, memory, network,
+          storage).
+        type: list
       nodes_security_baseline:
-        description: Per host. A mapping of BIOS settings to their wanted values, which replaces the default baseline.
+        description: BIOS settings and their wanted values, which decide C(security.status). It replaces
+          the default whole. C(SecureBootStatus) and C(ProcAes) are also understood on servers that
+          name them otherwise. It may differ between hosts. A mapping.
         type: raw
+        default:
+          SecureBootStatus: Enabled
+          AssetTagProtection: Locked
+          UefiShellScriptVerification: Enabled
+          UefiShellStartup: Disabled
+          ProcAes: Enabled
+      nodes_state:
+        description: V(absent) removes everything that the collection owns on the Node. It may differ
+          between hosts. One of V(present), V(absent).
+        type: str
+        default: present
       nodes_verify_uuid:
-        description:
-          - Per host. V(false) accepts a BMC whose system UUID differs from the Node's, or equals another BMC's.
+        description: V(false) accepts a BMC whose UUID is not the Node's, or is another's too. It
+          may differ between hosts. True or false.
         type: raw
         default: true
       nodes_health_label:
@@ -116,58 +66,138 @@ argument_specs:
         type: str
         default: security
       nodes_owner:
-        description: Who manages these Nodes. A Node with another owner is skipped, with a warning.
+        description: Who manages these Nodes. Another owner's are skipped, with a warning.
         type: str
         default: default
-      nodes_on_unreadable:
-        description: V(fail) or V(warn), for a BMC that cannot be read. Either way the other Nodes are applied first.
-        type: str
-        default: fail
       nodes_stale_after:
-        description: How long a status may be unknown before its label becomes V(Unknown), in seconds or as in V(24h).
+        description: How long a status may be unknown before its label says so. In seconds, or as
+          a time such as V(10m).
         type: str
         default: 24h
-      nodes_fail_on_degraded:
-        description:
-          - V(true) fails the run, after applying, when a Node's health or security has newly become V(Degraded).
-        type: raw
-        default: false
-      nodes_max_disruption:
-        description: How many of the cluster's managed Nodes may be disrupted within 24 hours, as a count or a share.
-        type: str
-        default: 25%
       nodes_recover_after:
-        description: How long readings must be clean before a rule's fence is released. V(0) releases it at once.
+        description: How long readings must be clean before a rule's fence is released. In seconds,
+          or as a time such as V(10m).
         type: str
         default: 30m
+      nodes_max_disruption:
+        description: 'How many managed Nodes may be disrupted within 24 hours: a count or a share.'
+        type: str
+        default: 25%
       nodes_approve:
-        description: The Nodes whose held changes to let through, as a list or separated by commas, or V(all).
-        type: raw
+        description: The Nodes whose held changes to let through, or V(all).
+        type: list
       nodes_drain:
-        description: V(true) lets a change that is held only for its running pods go ahead, by evicting them first.
+        description: Lets a change that is held only for its running pods go ahead, by evicting them.
+          True or false.
         type: raw
         default: false
       nodes_drain_timeout:
-        description: How long the drain of one Node may take.
+        description: How long one Node's drain may take. In seconds, or as a time such as V(10m).
         type: str
         default: 10m
       nodes_workers:
-        description: How many Nodes are written at once.
+        description: How many Nodes are written at once. A whole number.
         type: raw
         default: 8
-      nodes_apply_digest:
-        description:
-          - The digest of an approved check run. If the plan has changed since, nothing is written.
-          - Every run publishes C(nodes_plan_digest) and C(nodes_plan_summary) through C(set_stats).
+      nodes_on_unreadable:
+        description: What an unreadable BMC leads to, once all else is applied. One of V(fail), V(warn).
         type: str
+        default: fail
+      nodes_fail_on_degraded:
+        description: Fails the run, after applying, if a status has newly become V(Degraded). True
+          or false.
+        type: raw
+        default: false
+      nodes_apply_digest:
+        description: The digest of an approved check run. If the plan has changed since, nothing is
+          written.
+        type: str
+      bmc_address:
+        description: The BMC, as C(host), C(host:port), an IPv6 address or an https URL. It may differ
+          between hosts.
+        type: str
+      bmc_fingerprint:
+        description: The SHA-256 fingerprint of the BMC's certificate, with or without colons. Only
+          that certificate is then accepted, whatever else is set. The error for an untrusted certificate
+          shows its fingerprint. It may differ between hosts.
+        type: str
+      bmc_timeout:
+        description: The most seconds to spend on one BMC, logging out included. It may differ between
+          hosts. A number.
+        type: raw
+        default: 60.0
+      bmc_via:
+        description: The inventory host that reads the BMC, over its own connection settings. It needs
+          Python 3.11 and sushy. It is sent the BMC's credentials and CA certificates, and nothing
+          of the cluster. It may differ between hosts.
+        type: str
+      bmc_username:
+        description: The BMC account, which only needs to log in. By default, E(BMC_USERNAME). It
+          may differ between hosts.
+        type: str
+      bmc_ca_path:
+        description: A PEM file, or a hashed directory, with the CAs to trust in place of the system's.
+          It may differ between hosts.
+        type: path
+      bmc_validate_certs:
+        description: If V(false), the password goes to whoever answers. Prefer a fingerprint. It may
+          differ between hosts. True or false.
+        type: raw
+        default: true
+      bmc_system:
+        description: The Id of the System to read, where a BMC has several. It may differ between
+          hosts.
+        type: str
+      bmc_trust_file:
+        description: The fingerprints that the role C(metalpool.k8s.trust) records. By default, C(bmc_fingerprints.txt)
+          in or beside the first inventory.
+        type: path
+      bmc_workers:
+        description: How many BMCs are read at once. A whole number.
+        type: raw
+        default: 384
+      metalpool_pool_label:
+        description: The key of the label that names a Node's pool.
+        type: str
+        default: nodepool
+      metalpool_pools:
+        description: Pools, each with a C(name) and any of C(match), C(labels), C(taints), C(min_nodes),
+          C(external) and C(selector). A Node joins the first that it matches.
+        type: list
+      metalpool_rules:
+        description: Rules, each with a C(name), a C(match), and C(labels) or C(taints). Every rule
+          that matches applies.
+        type: list
       metalpool_cluster_id:
         description: The UID of the namespace C(kube-system). Any other cluster is refused.
         type: str
       metalpool_lease_namespace:
         description: The namespace of the Lease C(metalpool), through which runs that write take turns.
+          All must use the same.
         type: str
         default: kube-system
       metalpool_lease_wait:
-        description: How long to wait for another run to release the Lease.
+        description: How long to wait for another run to release the Lease. In seconds, or as a time
+          such as V(10m).
         type: str
         default: 15m
+      node_name:
+        description: The exact name of the host's Node. By default, C(kube_override_hostname) or the
+          inventory name, then the short or full name, an address, or the system UUID. It may differ
+          between hosts.
+        type: str
+      node_pool:
+        description: Puts the Node in this pool, whatever C(match) says. It may differ between hosts.
+        type: str
+      node_labels:
+        description: Labels of your own. One that is dropped from here is removed. It may differ between
+          hosts. A mapping.
+        type: raw
+      node_taints:
+        description: Taints of your own, each as C(key=value:Effect) or as a mapping. It may differ
+          between hosts.
+        type: list
+      node_sitter_startup_taint:
+        description: The key of the taint with which the cloud creates each Node, and which node-sitter
+          lifts.
+        type: str

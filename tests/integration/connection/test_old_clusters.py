@@ -3,8 +3,8 @@
 import pytest
 
 from plugins.module_utils._common.errors import MetalpoolError
-from plugins.module_utils._control_plane.plan import ControlPlaneSettings as Settings
 from plugins.module_utils._control_plane.run import run_control_plane
+from plugins.module_utils._control_plane.settings import ControlPlaneSettings as Settings
 from plugins.module_utils._kube.settings import Access
 from plugins.module_utils._nodes.listing import describe_nodes
 from tests.integration.nodes.support import apply, inventory

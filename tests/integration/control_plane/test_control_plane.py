@@ -5,7 +5,7 @@ import pytest
 from plugins.module_utils._common.errors import MetalpoolError
 from plugins.module_utils._control_plane import run as control_plane
 from plugins.module_utils._control_plane.plan import MEMORY
-from plugins.module_utils._control_plane.plan import ControlPlaneSettings as Settings
+from plugins.module_utils._control_plane.settings import ControlPlaneSettings as Settings
 from plugins.module_utils._kube import nodes
 from plugins.module_utils._kube.lease import held_lease
 from plugins.module_utils._kube.settings import Access

@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from plugins.module_utils._common import waiting
 from plugins.module_utils._common.errors import MetalpoolError
 from plugins.module_utils._kube.lease import held_lease
 from plugins.module_utils._kube.settings import Access
-from plugins.module_utils._nodes import clusters as targets
 from tests.integration.nodes.support import apply, before_requests, inventory
 from tests.lab.processes import wait_for
 from tests.unit.nodes.world import BAD_STORAGE, FENCE, FENCE_RULE, held
@@ -44,7 +44,7 @@ def test_a_taint_written_between_our_read_and_our_write_survives(cluster, client
 
 
 def test_a_long_run_shows_its_progress(cluster, client, monkeypatch):
-    monkeypatch.setattr(targets, "_PROGRESS_EVERY", 0)
+    monkeypatch.setattr(waiting, "_PROGRESS_EVERY", 0)
     shown = []
     apply(client, inventory(cluster, "a", "b", nodes_workers="1"), progress=shown.append)
     assert shown == ["Wrote 1 of 2 Nodes", "Wrote 2 of 2 Nodes"]

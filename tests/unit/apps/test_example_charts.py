@@ -8,13 +8,13 @@ import yaml
 from plugins.module_utils._apps.flink import settings as flink
 from plugins.module_utils._apps.node_sitter import settings as node_sitter
 from plugins.module_utils._apps.stackable import settings as stackable
-from plugins.module_utils._charts.settings import SHARED_VARIABLES, read_settings
+from plugins.module_utils._charts.settings import read_settings
 from plugins.module_utils._common.errors import Problems
-from plugins.module_utils._common.variables import Variables
+from plugins.module_utils._common.variables import Variables, names_of
 
 EXAMPLES = Path(__file__).parents[3] / "inventories"
 READERS = {"stackable": stackable.read_platform, "node_sitter": node_sitter.read_node_sitter, "flink": flink.read_flink}
-KNOWN = {*SHARED_VARIABLES, *stackable.VARIABLES, *node_sitter.VARIABLES, *flink.VARIABLES}
+KNOWN = set(names_of(*stackable.VARIABLES, *node_sitter.VARIABLES, *flink.VARIABLES))
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from plugins.module_utils._bmc.errors import BmcError
-from plugins.module_utils._bmc.facts import unknown_facts
+from plugins.module_utils._bmc.facts import Facts
 from tests.lab.bmc import build_server
 from tests.lab.bmc.servers import Spec
 from tests.unit.bmc.support import SYSTEM, read
@@ -18,7 +18,7 @@ def shape(node):
 def test_every_generation_tells_the_same_hardware_however_it_serves_collections(generation, serving):
     tree = build_server("a", generation=generation, gpus=3, memory_gib=512, persistent_gib=64, hdd=4, ssd=2, nvme=1)
     facts = read(tree, serving=serving)
-    assert shape(facts) == shape(unknown_facts())
+    assert shape(facts) == shape(Facts().as_json())
     assert (facts["uuid"], facts["serial"], facts["power_state"]) == (Spec("a").uuid, Spec("a").serial, "On")
     assert list(facts["cpu"].values()) == ["amd64", 2, 32, 64, True, True]
     assert facts["memory"] == {"gib": 512, "persistent_gib": None if generation == 4 else 64}
@@ -168,7 +168,7 @@ def test_text_is_cleaned_and_an_unset_uuid_is_unknown():
 
 def test_sections_that_are_not_read_stay_unknown():
     facts = read(build_server("a"), sections=["health"])
-    known = {key for key, value in facts.items() if value != unknown_facts()[key]}
+    known = {key for key, value in facts.items() if value != Facts().as_json()[key]}
     assert known == {"vendor", "model", "serial", "uuid", "power_state", "health"}
 
 

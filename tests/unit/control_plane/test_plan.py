@@ -5,7 +5,8 @@ from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from plugins.module_utils._common.errors import MetalpoolError
-from plugins.module_utils._control_plane.plan import MEMORY, ControlPlaneSettings, plan_evictions, plan_taints
+from plugins.module_utils._control_plane.plan import MEMORY, plan_evictions, plan_taints
+from plugins.module_utils._control_plane.settings import ControlPlaneSettings
 from plugins.module_utils._model.marks import Mark
 from plugins.module_utils._model.node import CONTROL_PLANE, MASTER
 from plugins.module_utils._model.ownership import ANNOTATION, Ownership, with_ownership

@@ -20,7 +20,13 @@ def two_pools(**first):
 
 @pytest.mark.parametrize(
     ("budget", "managed", "limit"),
-    [(Budget(), 3, 1), (Budget(), 11, 2), (Budget(3, False), 100, 3), (Budget(0, False), 9, 0), (Budget(0), 9, 0)],
+    [
+        (Budget(25, True), 3, 1),
+        (Budget(25, True), 11, 2),
+        (Budget(3, False), 100, 3),
+        (Budget(0, False), 9, 0),
+        (Budget(0, True), 9, 0),
+    ],
 )
 def test_the_budget_rounds_down_to_at_least_one(budget, managed, limit):
     assert budget.of(managed) == limit

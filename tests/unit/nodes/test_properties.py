@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugins.module_utils._bmc.facts import unknown_facts
+from plugins.module_utils._bmc.facts import Facts
 from plugins.module_utils._model.node import Taint
 from tests.unit.nodes.world import BAD_STORAGE, FENCE_RULE, HOUR, World
 
@@ -101,7 +101,7 @@ def test_foreign_labels_taints_and_cordons_survive(world, state):
 
 
 @examples
-@given(worlds(), st.sampled_from(["down", unknown_facts()]))
+@given(worlds(), st.sampled_from(["down", Facts().as_json()]))
 def test_unknown_facts_remove_nothing(world, unknown):
     world.settings |= {
         "nodes_approve": "all",

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from plugins.module_utils._bmc.facts import unknown_facts
+from plugins.module_utils._bmc.facts import Facts
 from plugins.module_utils._common.errors import Problems
 from plugins.module_utils._common.variables import Variables
 from plugins.module_utils._model.marks import SOURCES
@@ -39,7 +39,7 @@ BAD_STORAGE = {
 
 
 def facts(changes=None):
-    result = unknown_facts()
+    result = Facts().as_json()
     for path, value in (HEALTHY | (changes or {})).items():
         *parents, leaf = path.split(".")
         place = result

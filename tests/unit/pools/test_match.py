@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._bmc.facts import unknown_facts
+from plugins.module_utils._bmc.facts import Facts
 from plugins.module_utils._common.errors import Problems
 from plugins.module_utils._common.variables import Variables
 from plugins.module_utils._pools.fields import FIELDS, node_fields
@@ -79,7 +79,7 @@ def test_known_facts_give_a_firm_verdict(match, holds):
     ],
 )
 def test_unknown_facts_are_not_false(match, verdict):
-    assert judge(match, unknown_facts()) == verdict
+    assert judge(match, Facts().as_json()) == verdict
 
 
 @pytest.mark.parametrize("wanted", [0, {"not": 0}, {"exists": True}, {"exists": False}])
@@ -122,5 +122,5 @@ def test_the_fields_are_those_that_the_facts_have():
     def shape(tree):
         return {key: shape(value) for key, value in tree.items()} if isinstance(tree, dict) else None
 
-    assert shape(FIELDS["hardware"]) == shape(unknown_facts())
+    assert shape(FIELDS["hardware"]) == shape(Facts().as_json())
     assert FIELDS["node"].keys() == NODE.keys()

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from plugins.module_utils._common.errors import MetalpoolError, Problems
+from plugins.module_utils._common.files import write_whole
 from plugins.module_utils._common.variables import Variables
-from plugins.module_utils._report.files import read_destinations, write_whole
+from plugins.module_utils._report.settings import read_report_settings
 from plugins.module_utils._report.spreadsheet import as_csv
 from plugins.module_utils._report.terminal import terminal_lines
 from plugins.plugin_utils._page.render import as_html
@@ -87,18 +88,18 @@ def test_control_characters_and_broken_unicode_become_spaces(render):
 @pytest.mark.parametrize(
     ("given", "complaint"),
     [
-        ({"a": "missing/r.html"}, "does not exist on the controller; create it first"),
-        ({"a": "."}, "is a folder or a device; name a file"),
-        ({"a": True}, "expected the path of the file to write"),
-        ({"a": "yes"}, "expected the path of the file to write"),
-        ({"a": "x" * 300}, "cannot be used as a path"),
-        ({"a": "r", "b": "./r"}, "is also a; give each format its own file"),
+        ({"report_json": "missing/r.html"}, "does not exist on the controller; create it first"),
+        ({"report_json": "."}, "is a folder or a device; name a file"),
+        ({"report_json": True}, "expected the path of the file to write"),
+        ({"report_json": "yes"}, "expected the path of the file to write"),
+        ({"report_json": "x" * 300}, "cannot be used as a path"),
+        ({"report_json": "r", "report_csv": "./r"}, "is also report_json; give each format its own file"),
     ],
 )
 def test_a_bad_destination_is_named(given, complaint, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     problems = Problems()
-    read_destinations(Variables(given, problems), "ab")
+    read_report_settings(Variables(given, problems))
     assert [complaint in problem.message for problem in problems.found] == [True]
 
 
@@ -106,7 +107,7 @@ def test_a_link_is_followed_and_the_mode_kept(tmp_path):
     page, link = tmp_path / "page", tmp_path / "link"
     page.touch(0o600)
     link.symlink_to(page)
-    write_whole(read_destinations(Variables({"a": str(link), "b": ""}, Problems()), "ab")["a"], "new →")
+    write_whole(read_report_settings(Variables({"report_json": str(link), "report_csv": ""}, Problems())).json, "new →")
     assert (link.is_symlink(), page.read_bytes(), page.stat().st_mode & 0o777) == (True, "new →".encode(), 0o600)
 
 

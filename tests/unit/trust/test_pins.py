@@ -24,7 +24,7 @@ def file(tmp_path):
 
 
 def record(path, name, fingerprint, own_pins=None):
-    endpoints = [Endpoint(name=name, host="ilo.example.com", port=443)]
+    endpoints = [Endpoint(name=name, location=("ilo.example.com", 443))]
     readings = Readings({name: {"fingerprint": fingerprint}}, {})
     return record_fingerprints(path, endpoints, readings, own_pins or {}, (), check_mode=False)
 

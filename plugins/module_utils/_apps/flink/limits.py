@@ -9,11 +9,17 @@ from ..._charts.settings import chart_values
 from ..._common import values
 from ..._common.errors import InvalidValueError
 from ..._common.text import suggestion
-from ..._common.variables import Variables
+from ..._common.variables import Variable, Variables
 from .catalogue import JOB, NEWEST, OPTIONS, PREFIX, Option, Series, find_option
 from .kinds import ORDERED, parse
 
-LIMITS = "flink_limits"
+LIMITS = Variable(
+    "flink_limits",
+    chart_values,
+    {},
+    "By per-job option, V(forbidden) or a mapping with C(min), C(max) or C(allowed). They cover only the deployments "
+    "that are made through this role.",
+)
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,7 @@ class Limit:
 def read_limits(variables: Variables, series: Series) -> Mapping[str, Limit]:
     """By each option's current name."""
     limits = {}
-    for key, given in variables.read(LIMITS, chart_values, {}).items():
+    for key, given in variables.get(LIMITS).items():
         with variables.checking(LIMITS, key):
             option = _limited_option(key, series)
             limits[option.key] = _limit(option.kind, given)

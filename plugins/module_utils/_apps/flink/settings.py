@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 
 from ..._charts import settings as shared
 from ..._charts.changes import identity, repeats, title
@@ -14,9 +13,9 @@ from ..._charts.target import Target
 from ..._common import values
 from ..._common.documents import dig
 from ..._common.errors import InvalidValueError
-from ..._common.variables import Variables
+from ..._common.variables import Declarations, Variable, Variables, variable
 from ..._model.node import Json
-from ..._pools.startup_taint import STARTUP_TAINT, read_startup_key
+from ..._pools.startup_taint import STARTUP_TAINT
 from . import chart
 from .catalogue import NEWEST, OLDEST, Series, series_of, spelled
 from .configuration import OPERATOR_CONFIGURATION, Checker
@@ -24,18 +23,83 @@ from .deployments import DEPLOYMENTS, ROLES, Defaults, Deployment, pools_variabl
 from .limits import LIMITS, read_limits
 
 _SWITCHES = ("flink_operator_version", "flink_operator_pool", "flink_state", OPERATOR_CONFIGURATION, DEPLOYMENTS)
-VARIABLES = (
-    *_SWITCHES,
-    *(f"flink_{name}" for name in ("namespace", "release_name", "watch_namespaces", "values")),
-    *map(pools_variable, ROLES),
-    *shared.source_variables("flink_chart"),
-    LIMITS,
-    STARTUP_TAINT,
-)
 SKIPPED = "Flink is skipped: set flink_operator_version to turn it on"
 # The downloads site drops old releases, and the archive has them all.
-_SOURCE = "https://archive.apache.org/dist/flink/flink-kubernetes-operator-{version}"
-_NOWHERE = Target(())
+_ARCHIVE = "https://archive.apache.org/dist/flink/flink-kubernetes-operator-{version}"
+
+
+def _version(value: object) -> str:
+    version = values.text(value).removeprefix("v")
+    if not re.fullmatch(r"[0-9]+\.[0-9]+(\.[0-9]+|(\.[0-9]+)?-[\w.]+)", version):
+        raise InvalidValueError(f"expected a whole version, such as {spelled(NEWEST)}.0, not {version!r}")
+    if (series_of(version) or NEWEST) < OLDEST:
+        raise InvalidValueError(f"the options of {version} are not known; use {spelled(OLDEST)}.0 or later")
+    return version
+
+
+@values.kind("list", elements="str")
+def _namespaces(value: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(shared.dns_label, values.names(value))))
+
+
+@values.kind("dict")
+def _other_values(value: object) -> Json:
+    given = shared.chart_values(value)
+    files = values.mapping(given.get("defaultConfiguration") or {})
+    taken = [f"{name} with {OPERATOR_CONFIGURATION}" for name in chart.FILES if name in files]
+    taken += ["watchNamespaces with flink_watch_namespaces"] if "watchNamespaces" in given else []
+    if taken:
+        raise InvalidValueError(f"set {' and '.join(taken)}, where it is checked")
+    return given
+
+
+@dataclass(frozen=True)
+class FlinkVariables:
+    version: str | None = variable(
+        "flink_operator_version", _version, None, "The operator's version, from V(1.10.0) on. Required to install."
+    )
+    pool: Target | None = variable("flink_operator_pool", shared.pool_names, None, "Its pool. Required to install.")
+    configuration: Json = variable(
+        OPERATOR_CONFIGURATION,
+        shared.chart_values,
+        {},
+        "Its options, and the defaults for all deployments.",
+        secret=True,
+    )
+    manifests: list[Json] = variable(
+        DEPLOYMENTS,
+        shared.manifests,
+        [],
+        "Manifests, as a list or as YAML text. Secrets and other kinds may be among them. The pods of another kind, "
+        "such as a Deployment, are neither placed nor checked.",
+        secret=True,
+    )
+    watched: tuple[str, ...] = variable(
+        "flink_watch_namespaces",
+        _namespaces,
+        [],
+        "The namespaces of the deployments. Each is made if missing, and gets the ServiceAccount C(flink). By default, "
+        "the operator watches all, and only its own namespace gets that account.",
+    )
+    absent: bool = variable(
+        "flink_state", values.is_absent, "present", "V(absent) uninstalls the operator, unless it has deployments."
+    )
+    namespace: str = variable("flink_namespace", shared.dns_label, "flink", "The operator's namespace.")
+    release: str = variable("flink_release_name", shared.release_name, chart.NAME, shared.RELEASE_NAME)
+    own_values: Json = variable("flink_values", _other_values, {}, "Other values of the chart.", secret=True)
+
+
+_POOLS = {
+    role: Variable(
+        pools_variable(role),
+        shared.pool_names,
+        None,
+        f"The pools of each C({role}), unless its deployment has the annotation C(metalpool.k8s/{role.lower()}-pools).",
+    )
+    for role in ROLES
+}
+_SOURCE = shared.source_variables("flink_chart", "By default, Apache's archive.")
+VARIABLES: Declarations = (FlinkVariables, *_POOLS.values(), LIMITS, *_SOURCE, STARTUP_TAINT)
 
 
 @dataclass(frozen=True)
@@ -56,42 +120,42 @@ def read_flink(variables: Variables, settings: shared.ChartSettings) -> Flink | 
     """None if Flink is not configured."""
     if all(variables.raw(name) in (None, [], {}) for name in _SWITCHES):
         return None
-    absent = variables.read("flink_state", shared.is_absent, False)
-    if not absent:
-        shared.require(variables, "flink_operator_version", f"the operator's version, such as {spelled(NEWEST)}.0")
-        shared.require(variables, "flink_operator_pool", "the pool for the operator")
-    version = variables.read("flink_operator_version", _version, "")
+    # On the way out, the deployments are not looked at.
+    skipped: dict[str, list[Json]] = {"manifests": []} if variables.raw("flink_state") == "absent" else {}
+    given = variables.load(FlinkVariables, {"pool": settings.target}, **skipped)
+    if not given.absent:
+        variables.require("flink_operator_version", f"the operator's version, such as {spelled(NEWEST)}.0")
+        variables.require("flink_operator_pool", "the pool for the operator")
+    version = given.version or ""
     release = Release(
-        name=variables.read("flink_release_name", partial(shared.dns_label, longest=53), chart.NAME),
-        namespace=variables.read("flink_namespace", shared.dns_label, "flink"),
+        name=given.release,
+        namespace=given.namespace,
         chart=chart.NAME,
-        source=shared.read_source(variables, "flink_chart", _SOURCE.format(version=version)),
+        source=shared.read_source(variables, _SOURCE, _ARCHIVE.format(version=version)),
         version=version,
-        slots=(Slot(variables.read("flink_operator_pool", settings.target, _NOWHERE), ("operatorPod",)),),
-        values=variables.read("flink_values", _other_values, {}),
-        absent=absent,
+        slots=(Slot(given.pool or shared.NOWHERE, ("operatorPod",)),),
+        values=given.own_values,
+        absent=given.absent,
     )
     series = series_of(version) or NEWEST
     checker = Checker(series, read_limits(variables, series))
-    configuration = checker.of_operator(variables, variables.read(OPERATOR_CONFIGURATION, shared.chart_values, {}))
-    watched = variables.read("flink_watch_namespaces", _namespaces, ())
-    home = watched[0] if watched else release.namespace
+    configuration = checker.of_operator(variables, given.configuration)
+    home = given.watched[0] if given.watched else release.namespace
     account = str(dig(release.values, "jobServiceAccount", "name") or "flink")
-    defaults = Defaults({role: _pools(variables, settings, role) for role in ROLES}, settings.target, account)
-    deployments = () if absent else _deployments(variables, checker, defaults, watched, home)
-    key = read_startup_key(variables)
-    return Flink(release, series, configuration, watched, home, deployments, key, tuple(checker.warnings))
-
-
-def _pools(variables: Variables, settings: shared.ChartSettings, role: str) -> Target | None:
-    name = pools_variable(role)
-    return None if variables.raw(name) is None else variables.read(name, settings.target, _NOWHERE)
+    pools = {
+        role: None if variables.raw(each) is None else variables.get(each, settings.target) or shared.NOWHERE
+        for role, each in _POOLS.items()
+    }
+    defaults = Defaults(pools, settings.target, account)
+    deployments = () if given.absent else _deployments(variables, given, checker, defaults, home)
+    key = variables.get(STARTUP_TAINT)
+    return Flink(release, series, configuration, given.watched, home, deployments, key, tuple(checker.warnings))
 
 
 def _deployments(
-    variables: Variables, checker: Checker, defaults: Defaults, watched: tuple[str, ...], home: str
+    variables: Variables, given: FlinkVariables, checker: Checker, defaults: Defaults, home: str
 ) -> tuple[Deployment, ...]:
-    manifests = variables.read(DEPLOYMENTS, shared.manifests, [])
+    manifests, watched = given.manifests, given.watched
     for repeat in repeats(manifests, home):
         variables.reject(DEPLOYMENTS, repeat)
     found = []
@@ -102,26 +166,3 @@ def _deployments(
             if found[-1].is_flinks and watched and namespace not in watched:
                 raise InvalidValueError(f"the operator would not see it; add {namespace} to flink_watch_namespaces")
     return tuple(found)
-
-
-def _version(value: object) -> str:
-    version = values.text(value).removeprefix("v")
-    if not re.fullmatch(r"[0-9]+\.[0-9]+(\.[0-9]+|(\.[0-9]+)?-[\w.]+)", version):
-        raise InvalidValueError(f"expected a whole version, such as {spelled(NEWEST)}.0, not {version!r}")
-    if (series_of(version) or NEWEST) < OLDEST:
-        raise InvalidValueError(f"the options of {version} are not known; use {spelled(OLDEST)}.0 or later")
-    return version
-
-
-def _namespaces(value: object) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(shared.dns_label, values.names(value))))
-
-
-def _other_values(value: object) -> Json:
-    given = shared.chart_values(value)
-    files = values.mapping(given.get("defaultConfiguration") or {})
-    taken = [f"{name} with {OPERATOR_CONFIGURATION}" for name in chart.FILES if name in files]
-    taken += ["watchNamespaces with flink_watch_namespaces"] if "watchNamespaces" in given else []
-    if taken:
-        raise InvalidValueError(f"set {' and '.join(taken)}, where it is checked")
-    return given

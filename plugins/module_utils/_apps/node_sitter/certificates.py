@@ -30,9 +30,9 @@ class Certificate:
         return self.expires < time.time()
 
 
-def read_certificates(variables: Variables, variable: str) -> tuple[Certificate, ...]:
+def read_certificates(variables: Variables, variable: str, entries: list[object]) -> tuple[Certificate, ...]:
     found: list[Certificate] = []
-    for position, entry in enumerate(variables.read(variable, _entries, [])):
+    for position, entry in enumerate(entries):
         with variables.checking(variable, position):
             text = values.text(entry)
             found += _parse(text if "-----" in text else _file_content(text))
@@ -42,7 +42,8 @@ def read_certificates(variables: Variables, variable: str) -> tuple[Certificate,
     return certificates
 
 
-def _entries(value: object) -> list[object]:
+@values.kind("list", elements="str")
+def certificate_entries(value: object) -> list[object]:
     if not isinstance(value, str) or value.lstrip().startswith("["):
         return values.sequence(value)
     return [value] if "-----" in value else [line for line in value.splitlines() if line.strip()]

@@ -14,107 +14,19 @@ from ..._charts.target import Target
 from ..._common import values
 from ..._common.errors import InvalidValueError
 from ..._common.syntax import read_marks
-from ..._common.variables import Variables
+from ..._common.variables import Declarations, Variables, declared, variable
 from ..._model.node import Json, Taint
-from ..._pools.startup_taint import STARTUP_TAINT, read_startup_key, refuse_permanent_use
+from ..._nodes.hosts import MARKS
+from ..._pools.startup_taint import STARTUP_TAINT, refuse_permanent_use
 from . import chart
-from .certificates import Certificate, read_certificates
+from .certificates import Certificate, certificate_entries, read_certificates
 
-_OWN = (
-    *(f"node_sitter_{name}" for name in ("pool", "state", "version", "namespace", "release_name", "values")),
-    *(setting.variable for setting in chart.SETTINGS),
-)
-VARIABLES = (*_OWN, *shared.source_variables("node_sitter_chart"))
 SKIPPED = "node-sitter is skipped: set node_sitter_pool to turn it on"
 _NAME = "node-sitter"
-_SOURCE = "oci://cr.yandex/yc-marketplace/yandex-cloud/node-sitter/node-sitter/chart"
-_VERSION = "0.1.6"
+_REGISTRY = "oci://cr.yandex/yc-marketplace/yandex-cloud/node-sitter/node-sitter/chart"
 
 
-@dataclass(frozen=True)
-class NodeSitter:
-    release: Release
-    target: Target
-    startup_key: str | None
-    warnings: tuple[str, ...]
-
-
-def read_node_sitter(
-    variables: Variables, settings: shared.ChartSettings, hosts: Iterable[Variables] = ()
-) -> NodeSitter | None:
-    """None if node-sitter is not configured. `hosts` hold each host's `node_taints`, and are read only if needed."""
-    # The roles nodes and flink read the start-up taint too, also where someone else installs node-sitter.
-    if all(variables.raw(name) is None for name in _OWN if name != STARTUP_TAINT):
-        return None
-    absent = variables.read("node_sitter_state", shared.is_absent, False)
-    if not absent:
-        shared.require(variables, "node_sitter_pool", "the pool of the preemptible Nodes")
-    pools = variables.read("node_sitter_pool", partial(_external, settings), Target(()))
-    key = read_startup_key(variables)
-    if key:
-        marks = ((host.host, read_marks(host, "node_labels", "node_taints")) for host in hosts)
-        refuse_permanent_use(variables, key, settings.pools, settings.rules, marks)
-    certificates = read_certificates(variables, chart.CERTIFICATES.variable)
-    wanted = _wanted(variables, key, certificates)
-    # The chart's own toleration of the start-up taint misses the Job that uninstalls it.
-    startup = (Taint(key, "", ""),) if key else ()
-    target = replace(pools, also_tolerated=(*settings.rule_taints, *startup), every_node=True)
-    release = Release(
-        name=variables.read("node_sitter_release_name", partial(shared.dns_label, longest=53), _NAME),
-        namespace=variables.read("node_sitter_namespace", shared.dns_label if absent else _own_namespace, _NAME),
-        chart=_NAME,
-        source=shared.read_source(variables, "node_sitter_chart", _SOURCE),
-        version=variables.read("node_sitter_version", values.text, _VERSION),
-        slots=(Slot(target),),
-        values=variables.read("node_sitter_values", _other_values, {}),
-        derive=partial(chart.values_for, wanted),
-        inspect=partial(chart.lost_settings, wanted),
-        absent=absent,
-    )
-    return NodeSitter(release, target, key, () if absent else tuple(_warnings(target, key, certificates)))
-
-
-def _wanted(variables: Variables, key: str | None, certificates: Iterable[Certificate]) -> chart.Wanted:
-    if variables.raw(chart.NO_PROXY.variable) and not variables.raw(chart.PROXY.variable):
-        variables.reject(chart.NO_PROXY.variable, f"the chart ignores it without {chart.PROXY.variable}; set both")
-    return {
-        chart.DRAINER: variables.read(chart.DRAINER.variable, values.boolean, True),
-        chart.STARTUP_KEY: key or "",
-        chart.CERTIFICATES: "".join(each.pem for each in certificates),
-        chart.FLAGS: variables.read(chart.FLAGS.variable, _flags, ""),
-        chart.PROXY: variables.read(chart.PROXY.variable, _proxy, ""),
-        chart.NO_PROXY: variables.read(chart.NO_PROXY.variable, _no_proxy, ""),
-    }
-
-
-def _warnings(target: Target, key: str | None, certificates: Iterable[Certificate]) -> Iterator[str]:
-    if key is None:
-        yield (
-            f"Workloads may start on a new Node of {target} before node-sitter has configured it. "
-            f"Create the node group with a taint, and give its key in {STARTUP_TAINT}."
-        )
-    for each in certificates:
-        if each.has_expired:
-            yield f"The certificate {each.subject} in {chart.CERTIFICATES.variable} has expired. Replace it."
-
-
-def _external(settings: shared.ChartSettings, value: object) -> Target:
-    target = settings.target(value)
-    if ours := [pool.name for pool in target.pools if not pool.external]:
-        raise InvalidValueError(
-            f"a VM that is created again would be in {', '.join(ours)}, and get node-sitter, only after the next run "
-            'of the nodes playbook; give the pool `external: true` and `selector: {yandex.cloud/preemptible: "true"}`'
-        )
-    return target
-
-
-def _own_namespace(value: object) -> str:
-    name = shared.dns_label(value)
-    if name == "default":
-        raise InvalidValueError(f"node-sitter misbehaves in default; give it a namespace of its own, such as {_NAME}")
-    return name
-
-
+@values.kind("dict")
 def _other_values(value: object) -> Json:
     given = shared.chart_values(value)
     if taken := [f"{name} with {each.variable}" for each in chart.SETTINGS for name in each.spellings if name in given]:
@@ -122,6 +34,7 @@ def _other_values(value: object) -> Json:
     return given
 
 
+@values.kind("list", elements="str")
 def _flags(value: object) -> str:
     """The chart pastes them into YAML, then into a shell's double quotes, then into sed's s///."""
     listed = [value] if isinstance(value, str) and not value.lstrip().startswith("[") else values.sequence(value)
@@ -151,6 +64,7 @@ def _proxy(value: object) -> str:
     return url
 
 
+@values.kind("list", elements="str")
 def _no_proxy(value: object) -> str:
     return _for_systemd(",".join(values.names(value)))
 
@@ -164,3 +78,122 @@ def _for_systemd(text: str) -> str:
     if "%" in text.replace("%%", ""):
         raise InvalidValueError("systemd on the Node would expand a single %; write each as %%")
     return text
+
+
+@dataclass(frozen=True)
+class NodeSitterVariables:
+    pools: Target | None = variable(
+        "node_sitter_pool",
+        shared.pool_names,
+        None,
+        "The C(external) pools of the preemptible Nodes. Required to install.",
+    )
+    drainer: bool = variable(chart.DRAINER.variable, values.boolean, True, "Whether a stopping VM evicts its pods.")
+    flags: str = variable(chart.FLAGS.variable, _flags, [], "Flags to add to the kubelet's. A change restarts it.")
+    certificates: list[object] = variable(
+        chart.CERTIFICATES.variable,
+        certificate_entries,
+        [],
+        "PEM text or a PEM file's path, or a list of either, for the Nodes to trust. A change restarts containerd.",
+        secret=True,
+    )
+    proxy: str | None = variable(
+        chart.PROXY.variable, _proxy, None, "One URL, the proxy for containerd. A change restarts that.", secret=True
+    )
+    no_proxy: str = variable(chart.NO_PROXY.variable, _no_proxy, [], "The hosts and networks that bypass the proxy.")
+    absent: bool = variable(
+        "node_sitter_state",
+        values.is_absent,
+        "present",
+        "V(absent) uninstalls it, which undoes its settings on the Nodes.",
+    )
+    version: str = variable("node_sitter_version", values.text, "0.1.6", "The chart's version.")
+    namespace: str = variable(
+        "node_sitter_namespace", shared.dns_label, _NAME, "A namespace of its own, since it misbehaves in V(default)."
+    )
+    release: str = variable("node_sitter_release_name", shared.release_name, _NAME, shared.RELEASE_NAME)
+    own_values: Json = variable("node_sitter_values", _other_values, {}, "Other values of the chart.", secret=True)
+
+
+_SOURCE = shared.source_variables("node_sitter_chart", "By default, Yandex's registry.")
+VARIABLES: Declarations = (NodeSitterVariables, STARTUP_TAINT, *_SOURCE)
+
+
+@dataclass(frozen=True)
+class NodeSitter:
+    release: Release
+    target: Target
+    startup_key: str | None
+    warnings: tuple[str, ...]
+
+
+def read_node_sitter(
+    variables: Variables, settings: shared.ChartSettings, hosts: Iterable[Variables] = ()
+) -> NodeSitter | None:
+    """None if node-sitter is not configured. `hosts` hold each host's `node_taints`, and are read only if needed."""
+    # The roles nodes and flink read the start-up taint too, also where someone else installs node-sitter.
+    if all(variables.raw(each) is None for each in declared(NodeSitterVariables)):
+        return None
+    given = variables.load(NodeSitterVariables, {"pools": partial(_external, settings)})
+    if not given.absent:
+        variables.require("node_sitter_pool", "the pool of the preemptible Nodes")
+        if given.namespace == "default":
+            remedy = f"give it a namespace of its own, such as {_NAME}"
+            variables.reject("node_sitter_namespace", f"node-sitter misbehaves in default; {remedy}")
+    key = variables.get(STARTUP_TAINT)
+    if key:
+        refuse_permanent_use(variables, key, settings, ((host.host, read_marks(host, *MARKS)) for host in hosts))
+    certificates = read_certificates(variables, chart.CERTIFICATES.variable, given.certificates)
+    wanted = _wanted(variables, given, key, certificates)
+    # The chart's own toleration of the start-up taint misses the Job that uninstalls it.
+    startup = (Taint(key, "", ""),) if key else ()
+    target = replace(given.pools or shared.NOWHERE, also_tolerated=(*settings.rule_taints, *startup), every_node=True)
+    release = Release(
+        name=given.release,
+        namespace=given.namespace,
+        chart=_NAME,
+        source=shared.read_source(variables, _SOURCE, _REGISTRY),
+        version=given.version,
+        slots=(Slot(target),),
+        values=given.own_values,
+        derive=partial(chart.values_for, wanted),
+        inspect=partial(chart.lost_settings, wanted),
+        absent=given.absent,
+    )
+    return NodeSitter(release, target, key, () if given.absent else tuple(_warnings(target, key, certificates)))
+
+
+def _wanted(
+    variables: Variables, given: NodeSitterVariables, key: str | None, certificates: Iterable[Certificate]
+) -> chart.Wanted:
+    if variables.raw(chart.NO_PROXY.variable) and not variables.raw(chart.PROXY.variable):
+        variables.reject(chart.NO_PROXY.variable, f"the chart ignores it without {chart.PROXY.variable}; set both")
+    return {
+        chart.DRAINER: given.drainer,
+        chart.STARTUP_KEY: key or "",
+        chart.CERTIFICATES: "".join(each.pem for each in certificates),
+        chart.FLAGS: given.flags,
+        chart.PROXY: given.proxy or "",
+        chart.NO_PROXY: given.no_proxy,
+    }
+
+
+def _warnings(target: Target, key: str | None, certificates: Iterable[Certificate]) -> Iterator[str]:
+    if key is None:
+        yield (
+            f"Workloads may start on a new Node of {target} before node-sitter has configured it. "
+            f"Create the node group with a taint, and give its key in {STARTUP_TAINT}."
+        )
+    for each in certificates:
+        if each.has_expired:
+            yield f"The certificate {each.subject} in {chart.CERTIFICATES.variable} has expired. Replace it."
+
+
+def _external(settings: shared.ChartSettings, value: object) -> Target:
+    target = settings.target(value)
+    if ours := [pool.name for pool in target.pools if not pool.external]:
+        raise InvalidValueError(
+            f"a VM that is created again would be in {', '.join(ours)}, and get node-sitter, only after the next run "
+            'of the nodes playbook; give the pool `external: true` and `selector: {yandex.cloud/preemptible: "true"}`'
+        )
+    return target

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from ..._common.documents import dig
+from ..._common.waiting import Backoff
 from ..errors import BmcError, ResourceError, setting
 from ..resources import Resource, link_path, parse_resource, related, text
 from ..settings import Server
@@ -133,15 +134,14 @@ class Session:
         self._client.request("GET", link_path(related(self.root, "Systems")) or f"{_ROOT}Systems", self._headers)
 
     def _while_busy(self, request: Callable[[], _Result], keep_seconds: float) -> _Result:
-        pause = min(0.5, self._server.timeout / 20)
+        backoff = Backoff(min(0.5, self._server.timeout / 20), 5)
         while True:
             try:
                 return request()
             except ResourceError as error:
-                if not error.busy or self._channel.deadline.remaining - pause < keep_seconds:
+                if not error.busy or self._channel.deadline.remaining - backoff.pause < keep_seconds:
                     raise
-            self._channel.deadline.sleep(pause)
-            pause = min(2 * pause, 5.0)
+            backoff.wait(self._channel.deadline.sleep)
 
 
 def _session_path(link: str | None) -> str | None:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from ..._common.syntax import belongs_to_kubernetes
 from ..._model.marks import POOL, RULES, Mark
 from ..._model.node import Node
 from ..._model.workloads import Workloads
@@ -67,7 +66,7 @@ def _groups_served(node: Node, survey: Survey) -> set[_Group]:
         *(record.owned_by(RULES) if record else ()),
     }
     taints = {Mark(taint.key, taint.effect) for taint in node.taints if taint.blocks} - pools_own
-    if node.cordoned or not node.ready or taints & faults or any(map(belongs_to_kubernetes, taints)):
+    if node.cordoned or not node.ready or taints & faults or any(taint.belongs_to_kubernetes for taint in taints):
         return set()
     groups = {_Group(_UNTAINTED)} if node.takes_ordinary_pods else set()
     if name or not node.is_control_plane:

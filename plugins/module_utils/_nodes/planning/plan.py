@@ -10,7 +10,7 @@ from ..._model.node import Node
 from ..._model.ownership import ANNOTATION, DISRUPTION_WINDOW, Disruption, Ownership, RecordedHold, with_ownership
 from ..._model.workloads import Workloads
 from ..guards.budget import budget, counts_against_budget
-from ..guards.drain import Drain, next_drain
+from ..guards.drain import NextDrain, next_drain
 from ..guards.holds import Hold
 from ..guards.pool_size import pool_size
 from ..guards.running_pods import running_pods
@@ -50,7 +50,7 @@ class Plan:
 
     survey: Survey
     steps: tuple[Step, ...]
-    drain: Drain | None
+    drain: NextDrain | None
 
     @property
     def writes(self) -> list[Step]:

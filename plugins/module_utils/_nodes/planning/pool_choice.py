@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..._common.documents import dig
@@ -20,7 +21,7 @@ class PoolChoice:
 
     pool: Pool | None = None
     reason: str = ""
-    undecided: tuple[Pool, ...] = ()
+    undecided: Sequence[Pool] = ()
     note: str = ""
     warning: str = ""
 

@@ -1,0 +1,66 @@
+"""The variables of the `report` role."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from .._common import values
+from .._common.errors import InvalidValueError
+from .._common.variables import Variables, variable
+
+
+@values.kind("path")
+def _destination(value: object) -> Path:
+    if not isinstance(value, str) or value.strip().lower() in ("true", "false", "yes", "no"):
+        raise InvalidValueError(f"expected the path of the file to write, not {value!r}")
+    try:
+        path = Path(values.text(value)).expanduser().resolve()
+        if path.exists() and not path.is_file():
+            raise InvalidValueError(f"{value} is a folder or a device; name a file")
+        if not path.parent.is_dir():
+            raise InvalidValueError(f"the folder {path.parent} does not exist on the controller; create it first")
+    except (OSError, RuntimeError, ValueError) as error:
+        raise InvalidValueError(f"cannot be used as a path ({error}); choose another") from None
+    if not os.access(path.parent, os.W_OK):
+        raise InvalidValueError(f"this user may not write to the folder {path.parent}; choose another")
+    return path
+
+
+def _rows(value: object) -> int | None:
+    try:
+        return None if str(value).strip() == "all" else values.positive(value)
+    except InvalidValueError:
+        raise InvalidValueError(f"expected all, or a whole number from 1 up, not {value!r}") from None
+
+
+@dataclass(frozen=True)
+class ReportSettings:
+    json: Path | None = variable(
+        "report_json", _destination, None, "A JSON file to write, with everything that the report knows."
+    )
+    csv: Path | None = variable("report_csv", _destination, None, "A CSV file to write, with one row for each host.")
+    html: Path | None = variable(
+        "report_html", _destination, None, "An HTML page to write. It needs no other file, and makes no request."
+    )
+    rows: int | None = variable(
+        "report_rows",
+        _rows,
+        40,
+        "How many machines the terminal shows, the most urgent first, or V(all). Files hold all.",
+    )
+
+    @property
+    def files(self) -> dict[str, Path]:
+        return {form: path for form, path in vars(self).items() if isinstance(path, Path)}
+
+
+def read_report_settings(variables: Variables) -> ReportSettings:
+    """A bad path is found before any BMC is read."""
+    settings = variables.load(ReportSettings)
+    first: dict[Path, str] = {}
+    for form, path in settings.files.items():
+        if (twin := first.setdefault(path, form)) != form:
+            variables.reject(f"report_{form}", f"{path} is also report_{twin}; give each format its own file")
+    return settings
