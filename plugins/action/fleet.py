@@ -37,7 +37,7 @@ class ActionModule(FleetAction):
         digest = Variables(given, problems).get(APPLY_DIGEST)
         with self.open_fleet(inventory, problems, sources) as (client, fleet, access):
             outcome = reconcile(client, fleet, access, check_mode, self.progress, digest)
-            if outcome.is_first_run and not access.cluster_id:
+            if not (outcome.before.managed or access.cluster_id):
                 with suppress(MetalpoolError):  # An account may lack the right to look it up.
                     line = f"metalpool_cluster_id: {cluster_id(client)}"
                     self.progress("So that this inventory refuses any other cluster, add to its group_vars/all:")

@@ -12,7 +12,7 @@ from ..plugin_utils._docs import documented, fragment, in_group
 _OWN = {
     "trust_file": "The file on the controller in which the playbook C(metalpool.k8s.trust) has recorded fingerprints. "
     "A server without a O(fingerprint) gets the one recorded for its name, or else for its address. By default, the "
-    "file that the playbooks use, but not for a server with O(ca_path) or O(validate_certs=false).",
+    "file that the playbooks use, but not for a server with O(validate_certs=false). A pin outranks a CA.",
     "sections": "What to read besides the vendor, model, serial number, UUID and power state. Fewer sections take "
     "fewer requests. The facts of the others are V(null) or V(Unknown).",
 }

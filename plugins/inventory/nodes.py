@@ -81,9 +81,10 @@ from ..module_utils._common import values
 from ..module_utils._common.errors import MetalpoolError
 from ..module_utils._common.text import printable
 from ..module_utils._kube.client import connect
+from ..module_utils._kube.options import CONNECTION_NAMES
 from ..module_utils._nodes.as_hosts import describe_hosts, groups_of, host_variables
 from ..module_utils._nodes.options import policy_from_options
-from ..plugin_utils._action import CONNECTION_NAMES, validated_connection
+from ..plugin_utils._action import validated_connection
 from ..plugin_utils._inventory import plain
 from ..plugin_utils._source import add_host, name_cluster
 

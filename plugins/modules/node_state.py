@@ -107,10 +107,10 @@ EXAMPLES = r"""
 
 RETURN = r"""
 cluster:
-  description: The C(context) and the C(server) that the task used.
+  description: The C(context), C(server) and C(user) that the task used.
   returned: once the connection options are understood
   type: dict
-  sample: {context: production, server: "https://k8s.example.com:6443"}
+  sample: {context: production, server: "https://k8s.example.com:6443", user: ops}
 nodes:
   description:
     - By Node name, its C(host), C(health), C(security) and C(pool) after the run, and whether it C(changed).

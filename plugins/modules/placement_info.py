@@ -60,10 +60,10 @@ EXAMPLES = r"""
 
 RETURN = r"""
 cluster:
-  description: The C(context) and the C(server) that the task used.
+  description: The C(context), C(server) and C(user) that the task used.
   returned: once the connection options are understood
   type: dict
-  sample: {context: production, server: "https://k8s.example.com:6443"}
+  sample: {context: production, server: "https://k8s.example.com:6443", user: ops}
 lines:
   description: The explanation, for a person to read. Pods with the same answer share a paragraph.
   returned: success

@@ -22,10 +22,8 @@ from ..module_utils._common.errors import InvalidValueError, MetalpoolError, Pro
 from ..module_utils._common.text import printable
 from ..module_utils._common.variables import Declarations, Variable
 from ..module_utils._kube.client import Client, connect
-from ..module_utils._kube.options import CONNECTION_OPTIONS
+from ..module_utils._kube.options import CONNECTION_NAMES, CONNECTION_OPTIONS
 from ._inventory import Inventory
-
-CONNECTION_NAMES = [each for name, spec in CONNECTION_OPTIONS.items() for each in (name, *spec.get("aliases", ()))]
 
 
 @values.kind("dict")
@@ -83,16 +81,25 @@ class ControllerAction(ActionBase):
     def connected(self, options: Mapping[str, Any] | None) -> Iterator[Client]:
         """Says which cluster it is, once in a run, before anything is asked of it."""
         with connect(options or {}, os.environ) as client:
-            line = f"Cluster: {client.connection}"
-            # Each task has a process of its own. They share this folder, which Ansible removes when the run ends.
-            folder = Path(vars(constants)["DEFAULT_LOCAL_TMP"])
-            said = folder / f"metalpool-{hashlib.sha256(line.encode()).hexdigest()}"
-            with suppress(FileExistsError):
-                said.touch(exist_ok=False)
-                self.progress(line)
+            say_cluster(client.connection.summary)
             for warning in client.connection.warnings:
                 Display().warning(printable(warning))
             yield client
+
+
+def say_cluster(summary: Mapping[str, object]) -> None:
+    line = "Cluster: " + ", ".join(f"{name} {value or 'none'}" for name, value in summary.items())
+    if is_first_time(line):
+        Display().display(printable(line))
+
+
+def is_first_time(key: str) -> bool:
+    """In this run. Each task has a process of its own, but they share a folder, which Ansible removes at the end."""
+    folder = Path(vars(constants)["DEFAULT_LOCAL_TMP"])
+    with suppress(FileExistsError):
+        (folder / f"metalpool-{hashlib.sha256(key.encode()).hexdigest()}").touch(exist_ok=False)
+        return True
+    return False
 
 
 @contextmanager

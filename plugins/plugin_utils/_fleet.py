@@ -20,6 +20,7 @@ from ..module_utils._kube.settings import Access
 from ..module_utils._nodes.hardware import check_distinct, pinned, with_hardware
 from ..module_utils._nodes.hosts import FOREIGN_VARIABLES, MARKS, Host, read_host
 from ..module_utils._nodes.planning.binding import needing_proof
+from ..module_utils._nodes.planning.wrong_cluster import WholeInventory
 from ..module_utils._nodes.run import Fleet
 from ..module_utils._nodes.settings import Policy, read_policy
 from ..module_utils._pools.startup_taint import STARTUP_TAINT, refuse_permanent_use
@@ -51,8 +52,8 @@ class FleetAction(ControllerAction):
         if key := settings.get(STARTUP_TAINT):
             refuse_permanent_use(settings, key, policy, ((host.name, host.marks) for host in hosts))
         routes = Routes(JumpHosts(self).start_module, settings.get(WORKERS), self.progress)
-        others = cache(partial(_others, inventory, policy))
-        fleet = Fleet(hosts, policy, None if inventory.is_slice else inventory.all_hosts, others)
+        whole = WholeInventory(inventory.all_hosts, cache(partial(_others, inventory, policy)), bool(access.cluster_id))
+        fleet = Fleet(hosts, policy, None if inventory.is_slice else whole)
 
         connection = settings.get(CLUSTER)
         if problems.found and (connection or settings.raw(CLUSTER) is None):  # Any other cluster would be a guess.

@@ -25,7 +25,7 @@ def yaml_documents(text: str | bytes) -> Iterator[Any]:
         loader.add_constructor(f"tag:yaml.org,2002:{tag}", base.construct_scalar)
     try:
         yield from yaml.load_all(text, loader)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
         raise InvalidValueError(f"not valid YAML{where}") from None

@@ -10,7 +10,7 @@ from typing import Any
 
 from .._common.errors import MetalpoolError
 from .._model.node import Json
-from .kubeconfig import HOW_TO_NAME, Context, choose_context, default_path, load_kubeconfigs
+from .kubeconfig import HOW_TO_NAME, Context, choose_context, default_path, load_kubeconfigs, shown_path
 from .options import resolve_options
 from .proxy import choose_proxy
 from .urls import checked_url
@@ -50,11 +50,12 @@ class Connection:
     def server(self) -> str:
         return str(self.cluster["server"])
 
-    def __str__(self) -> str:
+    @property
+    def summary(self) -> dict[str, str | None]:
         given = next((f"from {name}" for name in ("client_cert", "api_key", "password") if self.options.get(name)), "")
-        user = (given or self.context.user_name) if self.user.keys() - set(IMPERSONATION) else "none"
-        acting = f", acting as {self.user['as']}" if "as" in self.user else ""
-        return f"context {self.context.name or 'none'}, server {self.server}, user {user}{acting}"
+        user = (given or self.context.user_name) if self.user.keys() - set(IMPERSONATION) else None
+        acting = f"{user or 'nobody'} acting as {self.user['as']}" if "as" in self.user else user
+        return {"context": self.context.name, "server": self.server, "user": acting}
 
 
 def resolve_connection(given: Mapping[str, Any], environ: Mapping[str, str]) -> Connection:
@@ -94,7 +95,7 @@ def _stored(options: Mapping[str, Any], environ: Mapping[str, str]) -> Context:
         return replace(context, warnings=(*context.warnings, warning))
     if found := context or pod or (options.get("host") and Context()):
         return found
-    source = "that was given" if named else default_path(environ)
+    source = "that was given" if named else shown_path(default_path(environ))
     raise MetalpoolError(f"Cannot use the kubeconfig {source}: it is missing or has no current context.\n{HOW_TO_NAME}")
 
 
@@ -164,9 +165,8 @@ def _embedded(fields: Json, context: Context) -> dict[str, Any]:
             elif data in result:
                 base64.b64decode("".join(result[data].splitlines()), validate=True)
         except OSError as error:
-            # The name is left out where it may be the key itself, pasted in place of a path.
-            path = "" if len(fields[file]) > 200 or "\n" in fields[file] else f" {fields[file]}"
-            raise _unusable(context, f"its {file}{path} cannot be read: {error.strerror}; correct the path") from None
+            cause = f"its {file} {shown_path(fields[file])} cannot be read: {error.strerror}; correct the path"
+            raise _unusable(context, cause) from None
         except (RuntimeError, ValueError):
             raise _unusable(context, f"its {file} is neither a path nor data in base64; correct it") from None
     return result

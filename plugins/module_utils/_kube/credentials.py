@@ -101,7 +101,7 @@ def _provider_token(connection: Connection) -> str:
             only = as_kubeconfig({"server": connection.server}, {"auth-provider": copy.deepcopy(provider)})
             config.load_kube_config_from_dict(only, client_configuration=settings)
         return str(settings.auth_settings()["BearerToken"]["value"]).removeprefix("Bearer ")
-    except (config.ConfigException, HTTPError, KeyError, OAuth2Error, OSError, ValueError) as error:
+    except (config.ConfigException, AttributeError, HTTPError, KeyError, OAuth2Error, OSError, ValueError) as error:
         # Its text is left out, since it may quote a token.
         raise MetalpoolError(
             f"The OpenID Connect login of the user {context.user_name} gave no token ({type(error).__name__}). "

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import json
 import math
+import re
 import subprocess
 from collections.abc import Mapping
 from datetime import datetime
@@ -64,12 +65,18 @@ def _output(title: str, plugin: Json, environ: Mapping[str, str]) -> bytes:
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         ended = isinstance(error, subprocess.CalledProcessError)
         how = f"failed with exit code {getattr(error, 'returncode', '')}" if ended else f"was stopped after {TIMEOUT} s"
-        words = [word for each in command for word in each.split("=", 1)]
-        said = Secrets([plugin, words]).scrub((error.stderr or b"").decode(errors="replace")).strip()
+        said = _secrets_of(plugin).scrub((error.stderr or b"").decode(errors="replace")).strip()
         lines = [f"  {printable(line)}" for line in said.splitlines()[-_QUOTED_LINES:]]
         remedy = "Mend that or log in again, until `kubectl auth whoami` works here."
         raise MetalpoolError("\n".join([f"{title} {how}{':' if lines else '.'}", *lines, remedy])) from None
     return done.stdout
+
+
+def _secrets_of(plugin: Json) -> Secrets:
+    """A plugin may quote its arguments. Any long word among them, or in its variables, may be a credential."""
+    words = [word for each in plugin.get("args") or () for word in each.split("=", 1)]
+    texts = [*words, *(each.get("value") or "" for each in plugin.get("env") or ())]
+    return Secrets([plugin, words, {"secrets": [each for each in texts if re.fullmatch(r"[^-\s]\S{7,}", each)]}])
 
 
 def _credentials(output: bytes, version: str) -> tuple[dict[str, Any], float]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -80,9 +81,9 @@ def load_kubeconfigs(given: object, environ: Mapping[str, str]) -> list[Kubeconf
         raise MetalpoolError(
             "kubeconfig is neither a path nor a mapping. Give the file's path, or parse its text with from_yaml."
         )
-    if paths := [Path(given)] if os.pathsep in given and Path(given).exists() else _existing(given):
+    if paths := _existing(given, whole=True):
         return [_read(path) for path in paths]
-    raise MetalpoolError(f"Cannot use the kubeconfig {given}: there is no such file.\n{HOW_TO_NAME}")
+    raise MetalpoolError(f"Cannot use the kubeconfig {shown_path(given)}: there is no such file.\n{HOW_TO_NAME}")
 
 
 def default_path(environ: Mapping[str, str]) -> str:
@@ -135,13 +136,20 @@ def as_kubeconfig(cluster: Json, user: Json) -> Json:
     }
 
 
-def _existing(paths: str) -> list[Path]:
-    """kubectl expands no `~`, so that counts only where it would find no file at all."""
+def shown_path(text: str) -> str:
+    """What was meant for a path may be the file's content, secrets and all."""
+    return text if len(text) <= 200 and not re.search(r"\n|: |[\w+=]{60}", text) else "(which is no path)"
+
+
+def _existing(paths: str, whole: bool = False) -> list[Path]:
+    """With `whole`, it may be one name that has a colon. kubectl expands no `~`, so that is the last resort."""
     listed = [Path(each) for each in dict.fromkeys(paths.split(os.pathsep)) if each]
     try:
-        return list(filter(Path.exists, listed)) or list(filter(Path.exists, map(Path.expanduser, listed)))
+        readings = ([Path(paths)] * whole, listed, map(Path.expanduser, listed))
+        return next(filter(None, (list(filter(Path.exists, each)) for each in readings)), [])
     except (OSError, RuntimeError) as error:
-        raise MetalpoolError(f"Cannot use the kubeconfig {paths}: {error}.\n{HOW_TO_NAME}") from None
+        cause = getattr(error, "strerror", error)
+        raise MetalpoolError(f"Cannot use the kubeconfig {shown_path(paths)}: {cause}.\n{HOW_TO_NAME}") from None
 
 
 def _read(path: Path) -> Kubeconfig:

@@ -33,7 +33,7 @@ def run_cluster_module(
     result: dict[str, Any] = {}
     try:
         with connect(given, os.environ) as client:
-            result["cluster"] = {"context": client.connection.context.name, "server": client.host}
+            result["cluster"] = client.connection.summary
             for warning in client.connection.warnings:
                 module.warn(warning)
             check_cluster_id(client, given["cluster_id"])

@@ -30,10 +30,12 @@ CONNECTION_OPTIONS: dict[str, dict[str, Any]] = {
     "impersonate_user": {"type": "str"},
     "impersonate_groups": {"type": "list", "elements": "str"},
 }
+CONNECTION_NAMES = [each for name, spec in CONNECTION_OPTIONS.items() for each in (name, *spec.get("aliases", ()))]
 
 
 def resolve_options(options: Mapping[str, Any], environ: Mapping[str, str]) -> dict[str, Any]:
     """Fills in what `options` leaves out from the variables."""
+    options = {**options, "api_key": options.get("api_key") or None}  # As from the lookup of an unset variable.
     resolved = _resolve(CONNECTION_OPTIONS, options, environ, "K8S_AUTH_")
     # The API server looks at a certificate first, so one from the environment would outrank the options' token.
     outranked = ("client_cert", "client_key") if options.get("api_key") and not options.get("client_cert") else ()

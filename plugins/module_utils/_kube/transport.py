@@ -49,7 +49,8 @@ class Transport:
 
     def kubeconfig(self) -> Json:
         acting = {name: value for name, value in self._connection.user.items() if name in IMPERSONATION}
-        return as_kubeconfig(self._connection.cluster, {**self._credentials.current(), **acting})
+        cluster = {name: value for name, value in self._connection.cluster.items() if name != "extensions"}
+        return as_kubeconfig(cluster, {**self._credentials.current(), **acting})
 
     def send(self, method: str, path: str, body: bytes | None, content_type: str, timeout: float) -> BaseHTTPResponse:
         user = self._credentials.current()

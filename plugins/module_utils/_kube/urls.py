@@ -13,8 +13,9 @@ def checked_url(text: str, title: str, schemes: Sequence[str]) -> SplitResult:
     """As for kubectl, an address without a scheme is plain HTTP."""
     with suppress(ValueError):
         url = urlsplit(text if "://" in text else f"http://{text}")
+        _port = url.port  # It raises for one that is no number.
         # With a bare / or # in a password, the rest of the login would pass for the host and the path.
-        if url.scheme in schemes and url.hostname and url.port != 0 and "@" not in url.path + url.query + url.fragment:
+        if url.scheme in schemes and url.hostname and "@" not in url.path + url.query + url.fragment:
             return url
     raise MetalpoolError(
         f"{title} is not valid. Write it as {schemes[0]}://host:port, with one of the schemes {', '.join(schemes)}, "

@@ -39,7 +39,8 @@ def node_report(outcome: NodesResult, check_mode: bool, with_diff: bool) -> dict
     """A task's result. Its `failures` are for the caller to fail with, once it has shown the table."""
     survey, nodes = outcome.plan.survey, _by_node(outcome)
     policy = survey.policy
-    warnings, failures = list(survey.warnings), [*outcome.failures, *survey.failures]
+    warnings = list(dict.fromkeys([*outcome.before.warnings, *survey.warnings]))
+    failures = [*outcome.failures, *survey.failures]
     if outcome.plan.holds:
         failures.append(_held(nodes, policy))
     if survey.unreadable:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -24,6 +24,7 @@ from .clusters import Cluster, LiveCluster, Rehearsal
 from .hosts import Host
 from .planning.plan import Plan, Step, make_plan
 from .planning.survey import Survey, survey_fleet
+from .planning.wrong_cluster import WholeInventory
 from .settings import Policy
 
 # Rounds in a row that may end in conflicts, with nothing written, before the run gives up.
@@ -34,15 +35,14 @@ _DRAIN_REMEDY = "No further Node is drained in this run. Let the pods leave, or 
 
 @dataclass(frozen=True)
 class Fleet:
-    """`inventory` names every host, where that is known. `others` reads those outside this run, which is slow."""
+    """The hosts of this run. `inventory` is None where the rest of it is not known."""
 
     hosts: Sequence[Host]
     policy: Policy
-    inventory: Collection[str] | None = None
-    others: Callable[[], Sequence[Host]] = tuple
+    inventory: WholeInventory | None = None
 
     def survey(self, nodes: Mapping[str, Node], now: int) -> Survey:
-        return survey_fleet(self.hosts, nodes, self.policy, now, self.inventory, self.others)
+        return survey_fleet(self.hosts, nodes, self.policy, now, self.inventory)
 
     def plan(self, cluster: Cluster, may_drain: bool = True) -> Plan:
         survey = self.survey(cluster.nodes(), cluster.now())
@@ -59,10 +59,10 @@ class Fleet:
 
 @dataclass
 class NodesResult:
-    """What was done, in order, and the last plan, which says what is still held."""
+    """The cluster `before`, what was done, in order, and the last plan, which says what is still held."""
 
     plan: Plan
-    is_first_run: bool = False
+    before: Survey
     applied: list[Step] = field(default_factory=list)
     evicted: dict[Pod, None] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
@@ -113,7 +113,7 @@ def _rehearse(client: Client, fleet: Fleet, digest: str | None) -> NodesResult:
 
 
 def converge(cluster: Cluster, fleet: Fleet, plan: Plan) -> NodesResult:
-    outcome = NodesResult(plan, is_first_run=not plan.survey.managed)
+    outcome = NodesResult(plan, plan.survey)
     try:
         _converge(cluster, fleet, outcome)
     except InvalidInputError as error:

@@ -26,7 +26,7 @@ _OFTEN_ABSENT = ("battery", "bios", "network")
 
 
 @dataclass(frozen=True)
-class Machine:
+class Candidate:
     """What a match looks at. `hardware` is None both where there is no BMC and where it was not read."""
 
     node: Json
@@ -55,14 +55,14 @@ class Condition:
     def reads(self, *prefix: str) -> bool:
         return any(path[: len(prefix)] == prefix for path in self.paths)
 
-    def judge(self, machine: Machine) -> Verdict:
-        if self.reads("hardware") and machine.hardware is None and machine.has_bmc:
+    def judge(self, candidate: Candidate) -> Verdict:
+        if self.reads("hardware") and candidate.hardware is None and candidate.has_bmc:
             return Verdict(None, firm=False)
-        if any(_is_absent(machine, path) for path in self.paths):
+        if any(_is_absent(candidate, path) for path in self.paths):
             return Verdict(self.tests == (Test("exists", False),), firm=True)
-        value = self.value(machine)
+        value = self.value(candidate)
         passes = all(test.passes(value) for test in self.tests)
-        if not any(_is_missing(machine.document, path) for path in self.paths):
+        if not any(_is_missing(candidate.document, path) for path in self.paths):
             return Verdict(passes, firm=True)
         # Only a test that asks about the gap itself can answer: `{not: OK}` must not match an unknown status.
         if any(test.name == "exists" for test in self.tests):
@@ -70,16 +70,16 @@ class Condition:
         asks_for_unknown = value == UNKNOWN and all(test.name == "in" for test in self.tests)
         return Verdict(True if passes and asks_for_unknown else None, firm=False)
 
-    def value(self, machine: Machine) -> Any:
+    def value(self, candidate: Candidate) -> Any:
         from jmespath.exceptions import JMESPathTypeError
 
         try:
-            return self.expression.search(machine.document)
+            return self.expression.search(candidate.document)
         except (JMESPathTypeError, TypeError):  # A function or comparison was given null.
             return None
 
-    def describe(self, machine: Machine) -> str:
-        value = self.value(machine)
+    def describe(self, candidate: Candidate) -> str:
+        value = self.value(candidate)
         return f"{self.expression.expression} is {value if isinstance(value, str) else json.dumps(value)}"
 
 
@@ -93,23 +93,23 @@ class Match:
     def conditions(self) -> list[Condition]:
         return [condition for alternative in self.alternatives for condition in alternative]
 
-    def judge(self, machine: Machine) -> Verdict:
-        return _combine((_judge_all(alternative, machine) for alternative in self.alternatives), decisive=True)
+    def judge(self, candidate: Candidate) -> Verdict:
+        return _combine((_judge_all(alternative, candidate) for alternative in self.alternatives), decisive=True)
 
     def about(self, *prefix: str) -> Match:
         """The same match with only its conditions on these fields."""
         return Match(tuple(tuple(each for each in group if each.reads(*prefix)) for group in self.alternatives))
 
-    def evidence(self, machine: Machine) -> str:
+    def evidence(self, candidate: Candidate) -> str:
         """The values that led to the verdict."""
-        holds = self.judge(machine).holds
-        groups = [group for group in self.alternatives if _judge_all(group, machine).holds is holds]
-        deciding = [each for group in groups for each in group if each.judge(machine).holds is holds]
-        return ", ".join(dict.fromkeys(each.describe(machine) for each in deciding)) or "it matches every Node"
+        holds = self.judge(candidate).holds
+        groups = [group for group in self.alternatives if _judge_all(group, candidate).holds is holds]
+        deciding = [each for group in groups for each in group if each.judge(candidate).holds is holds]
+        return ", ".join(dict.fromkeys(each.describe(candidate) for each in deciding)) or "it matches every Node"
 
 
-def _judge_all(conditions: Iterable[Condition], machine: Machine) -> Verdict:
-    return _combine((condition.judge(machine) for condition in conditions), decisive=False)
+def _judge_all(conditions: Iterable[Condition], candidate: Candidate) -> Verdict:
+    return _combine((condition.judge(candidate) for condition in conditions), decisive=False)
 
 
 def _combine(verdicts: Iterable[Verdict], decisive: bool) -> Verdict:
@@ -122,13 +122,13 @@ def _combine(verdicts: Iterable[Verdict], decisive: bool) -> Verdict:
     return Verdict(None if undecided else not decisive, firm=all(verdict.firm for verdict in listed))
 
 
-def _is_absent(machine: Machine, path: Path) -> bool:
+def _is_absent(candidate: Candidate, path: Path) -> bool:
     """Known not to exist: all hardware of a host without a BMC, and a part that a readable server simply lacks."""
-    if machine.hardware is None:
+    if candidate.hardware is None:
         return path[0] == "hardware"
     if path[:3] != ("hardware", HEALTH, "components") or path[-1] not in _OFTEN_ABSENT:
         return False
-    return dig(machine.document, *path) is None and not _has_gaps(machine.hardware.get(HEALTH))
+    return dig(candidate.document, *path) is None and not _has_gaps(candidate.hardware.get(HEALTH))
 
 
 def _has_gaps(verdict: Json | None) -> bool:

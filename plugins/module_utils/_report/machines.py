@@ -60,9 +60,9 @@ def describe_machines(seen: Observation) -> list[dict[str, Any]]:
     machines = [_machine(host) for host in without_node if host.has_bmc or not host.is_jump_host]
     for name, host in bound.items():
         node, draft = survey.nodes[name], survey.drafts.get(name)
-        # A draft's host has lost its facts if they are those of another machine.
-        shown = replace(host, facts=None, error=survey.unreadable[host.name]) if name in survey.strangers else host
-        machine = _machine(draft.host if draft else shown)
+        # Facts that are another machine's count as unreadable.
+        error = survey.unreadable.get(host.name)
+        machine = _machine(replace(host, facts=None, error=error) if error else host)
         machine["notes"] += draft.declaration.notes if draft else ["the nodes role skips it; see the warnings"]
         after = planned.get(name, node)
         if node.cordoned and not after.cordoned:

@@ -67,3 +67,15 @@ def test_every_mistake_is_in_one_message(environment):
     run = run_playbook(environment, PLAYBOOK, "-e", "chart_name=web chart_pools=gpu chart_crds=upgrde")
     assert run.code
     assert run.says("chart_source: is not set", "gpu is not in metalpool_pools", "did you mean upgrade?"), run
+
+
+def test_the_manuals_role_for_a_plain_chart_works(lab, tmp_path):
+    recipe = (binaries.ROOT / "docs/contributing.md").read_text().partition("### A role for a plain chart")[2]
+    (tmp_path / "roles/web/tasks").mkdir(parents=True)
+    (tmp_path / "roles/web/tasks/main.yml").write_text(recipe.split("```")[1].removeprefix("yaml"))
+    given = {"metalpool_pools": lab.vars["metalpool_pools"], "chart_namespace": lab.namespace}
+    given |= {"web_pools": ["gpu"], "web_chart_source": lab.vars["chart_source"], "web_values": {"replicas": 1}}
+    play = {"hosts": "localhost", "gather_facts": False, "vars": given, "roles": ["web"]}
+    (tmp_path / "play.yml").write_text(json.dumps([play]))
+    run = run_playbook(lab.environment, tmp_path / "play.yml")
+    assert (run.code, lab.nodes_of("web"), lab.values("web")["replicas"]) == (0, {"gpu1"}, 1), run

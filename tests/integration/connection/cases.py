@@ -287,6 +287,10 @@ EXEC_PLUGINS = {
         ),
         refusal="failed with exit code 1:\n  the session has ended for (hidden)",
     ),
+    "a plugin that quotes its arguments": one(
+        config(user={"exec": plugin("")["exec"] | {"args": ["-c", "import sys; exit(sys.argv[1])", "-p=pw-s3cret"]}}),
+        refusal="-p=(hidden)",
+    ),
     "a plugin with no token": one(config(user=plugin(printing({}))), refusal="printed no ExecCredential"),
     "a plugin that prints a bare token": one(config(user=plugin("print('s3cret')")), refusal="printed no Exec"),
     "a plugin of another version": one(config(user=plugin(printing(BOB, V1))), refusal="printed no ExecCredential"),

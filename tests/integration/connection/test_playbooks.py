@@ -132,7 +132,6 @@ def test_one_folder_for_each_cluster_as_the_manual_shows(fleet, servers, tmp_pat
 def test_the_manuals_play_feeds_both_groups_from_the_inventory(fleet, cluster, tmp_path):
     bmc = fleet.add_server("w1", bmc={"self_signed": True})
     (tmp_path / "own.yml").write_text(examples("own-plays.md", "Defaults from the inventory")[0])
-    del fleet.vars["bmc_ca_path"]
     fleet.vars["metalpool_cluster"] = {"kubeconfig": fleet.environment.pop("KUBECONFIG")}
     fleet.vars["metalpool_cluster_id"] = uid(cluster.plane)
     assert fleet.run(playbook="metalpool.k8s.trust").code == 0
@@ -175,6 +174,20 @@ def test_every_member_of_a_group_takes_its_defaults_and_no_secret_shows(fleet, c
     assert [secret for secret in ("s3cret", token, DEFAULT_PASSWORD) if secret in run.output] == []
     info = json.loads((tmp_path / "out").read_text())
     assert (info["cluster"], info["nodes"]["prod-1"]["labels"]["a"]) == (
-        {"context": "lab", "server": cluster.api.url},
+        {"context": "lab", "server": cluster.api.url, "user": "admin"},
         "b",
     )
+
+
+def test_a_module_finds_a_relative_kubeconfig_as_kubectl_does_and_names_it_first(fleet, cluster, tmp_path, monkeypatch):
+    cluster.add_node("w1")
+    monkeypatch.chdir(cluster.plane.directory)
+    (tmp_path / "other").write_text(
+        cluster.plane.kubeconfig().read_text().replace(cluster.api.url, "https://127.0.0.1:0")
+    )
+    tasks = [{"metalpool.k8s.node_state": {"nodes": [{"name": "w1", "labels": {"a": value}}]}} for value in "12"]
+    (tmp_path / "own.yml").write_text(yaml.safe_dump([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
+    environment = fleet.environment | {"KUBECONFIG": f"admin.kubeconfig:{tmp_path / 'other'}"}
+    run = run_playbook(environment, tmp_path / "own.yml")
+    assert (run.code, cluster.labels("w1")["a"], run.output.count("Cluster:")) == (0, "2", 1), run
+    assert run.output.index(f"Cluster: context lab, server {cluster.api.url}") < run.output.index("changed:")

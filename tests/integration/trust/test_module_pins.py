@@ -29,26 +29,31 @@ def outcomes(fleet, **tasks):
 def test_pins_are_found_by_name_or_address_and_a_changed_certificate_gets_no_password(fleet, tmp_path):
     first, second = (fleet.add_server(name, bmc={"self_signed": True}) for name in ("w1", "w2"))
     assert fleet.run(playbook="metalpool.k8s.trust").code == 0
-    file = str(tmp_path / "bmc_fingerprints.txt")
     both = [{"name": "w1.example.com", "address": first.address}, {"name": "2", "address": f"https://{second.address}"}]
     found = outcomes(
         fleet,
         own={"address": "{{ bmc_address }}"},
         another={"address": second.address},
         many={"servers": both},
-        over_a_ca={"servers": both, "ca_path": fleet.farm.ca_path, "trust_file": file},
-        only_the_ca={"address": first.address, "ca_path": fleet.farm.ca_path},
+        over_a_ca={"servers": both, "ca_path": fleet.farm.ca_path},
+        unrecorded={"address": fleet.farm.add(build_server("w3"), self_signed=True).address},
         no_file={"address": first.address, "trust_file": str(tmp_path / "gone")},
     )
     assert [name for name, outcome in found.items() if outcome == "read"] == ["own", "another", "many", "over_a_ca"]
-    assert "name its file in trust_file" in found["only_the_ca"]
+    assert "name its file in trust_file" in found["unrecorded"]
     assert f"trust_file: {tmp_path / 'gone'} does not exist" in found["no_file"]
 
     replaced = fleet.farm.add(build_server("w1"), self_signed=True)
     fleet.hosts["w1"]["bmc_address"] = replaced.address
     fleet.vars["bmc_trust_file"] = str((tmp_path / "bmc_fingerprints.txt").rename(tmp_path / "pins"))
     moved = [{"name": "w1.example.com", "address": replaced.address}]
-    for outcome in outcomes(fleet, own={"address": "{{ bmc_address }}"}, many={"servers": moved}).values():
+    insisting = {"servers": moved, "validate_certs": False, "trust_file": fleet.vars["bmc_trust_file"]}
+    for outcome in outcomes(
+        fleet, own={"address": "{{ bmc_address }}"}, many={"servers": moved}, named=insisting
+    ).values():
         assert "trust_accept=w1.example.com" in outcome
     assert replaced.requests == 0
     assert outcomes(fleet, as_ever={"servers": moved, "validate_certs": False}) == {"as_ever": "read"}
+    fleet.vars["bmc_trust_file"] = str(tmp_path / "not-yet")
+    signed = {"address": fleet.farm.add(build_server("w4")).address, "ca_path": fleet.farm.ca_path}
+    assert outcomes(fleet, signed=signed) == {"signed": "read"}

@@ -35,10 +35,7 @@ def test_no_proxy_is_read_as_go_reads_it(server, no_proxy, is_direct):
 
 def test_no_credential_is_sent_in_the_clear():
     connection = resolve_connection({"host": "http://127.0.0.1:8001", "api_key": "x", "impersonate_user": "bob"}, {})
-    assert (connection.user, str(connection)) == (
-        {"as": "bob"},
-        "context none, server http://127.0.0.1:8001, user none, acting as bob",
-    )
+    assert (connection.user, connection.summary["user"]) == ({"as": "bob"}, "nobody acting as bob")
     assert "sends no credentials" in connection.warnings[0]
 
 
@@ -56,10 +53,18 @@ def test_a_tilde_counts_where_kubectl_would_find_nothing(tmp_path, monkeypatch):
         ({"kubeconfig": '{"users": [{"user": {"token": "s3cret"}}]}'}, "neither a path nor a mapping"),
         ({"host": "https://me:s3cret@k8s.example.com", "api_key": "x"}, "must not hold a login"),
         ({"host": "https://k8s.example.com", "api_key": "x", "proxy": "http://me:1/s3cret@p"}, "percent-encode"),
-        ({"host": "https://k8s.example.com", "client_cert": __file__, "client_key": "s3cret\n"}, "client-key cannot"),
+        ({"host": "https://k8s.example.com", "client_cert": __file__, "client_key": "s3cret\n"}, "cannot be read"),
+        ({"kubeconfig": "users: [{user: {token: s3cret}}]"}, "is no path"),
+        ({"kubeconfig": "s3cret" * 12}, "is no path"),
+        ({"kubeconfig": "a:" + "s3cret" * 900}, "is no path"),
     ],
 )
 def test_a_refusal_quotes_no_secret(options, said, tmp_path):
     with pytest.raises(MetalpoolError, match=said) as caught:
         resolve_connection(options, {"HOME": str(tmp_path)})
     assert "s3cret" not in str(caught.value)
+
+
+def test_an_empty_token_does_not_hide_the_environments():
+    options = {"host": "https://k8s.example.com", "api_key": ""}
+    assert resolve_connection(options, {"K8S_AUTH_API_KEY": "x"}).user == {"token": "x"}

@@ -61,6 +61,8 @@ def test_a_hosts_own_node_still_follows_the_inventory_when_its_bmc_is_anothers(w
         {STAGING: facts({"uuid": OTHER})},
         {STAGING: facts({"uuid": OTHER}), "vm1.staging.example.com": None},
         {"vm1.staging.example.com": None},
+        {"vm1": None},
+        {STAGING: None, "vm1.staging.example.com": None},
     ],
     ids=" ".join,
 )
@@ -75,7 +77,7 @@ def test_an_inventory_with_no_node_of_its_own_is_refused(world, hosts):
 def test_the_whole_inventory_counts_whatever_the_limit(world):
     world.hosts["new"] = {}
     assert "No Node yet for new" in world.run(limit="new")["warnings"][0]
-    world.hosts = {"new": {}, "renamed": {"node_name": "vm1"}}
+    world.add("joined").hosts = {"new": {}, "other": {"node_name": "joined"}}
     assert "No Node yet for new" in world.run(limit="new")["warnings"][0]
 
 
@@ -88,7 +90,7 @@ def test_a_fleet_may_move_to_another_domain(world):
     rename(world, "vm1.prod.example.com", "vm1.new.example.com", node_pool="p")
     rename(world, PROD, "svc1.new.example.com", facts({"uuid": UUID}), node_pool="p")
     assert world.run()["warnings"] == [
-        "Node vm1 was recorded as that of vm1.prod.example.com, and is taken for vm1.new.example.com."
+        "A host of another name is taking over Node vm1 (from vm1.prod.example.com to vm1.new.example.com)."
     ]
     assert [world.record(name).host for name in world.nodes] == ["svc1.new.example.com", "vm1.new.example.com"]
 
@@ -98,3 +100,25 @@ def test_so_may_one_without_bmcs():
     rename(world, "vm1", "vm1.old.example.com", node_labels={"a": "b"})
     rename(world.settle(), "vm1.old.example.com", "vm1.new.example.com", node_labels={"a": "b"})
     assert (world.run()["failures"], world.record("vm1").host) == ([], "vm1.new.example.com")
+
+
+def test_the_cluster_id_vouches_for_a_renamed_host(world):
+    world.hosts = {"renamed": {"node_name": "vm1", "node_pool": "p"}}
+    with pytest.raises(MetalpoolError, match="set metalpool_cluster_id"):
+        world.run()
+    assert (world.run(metalpool_cluster_id="x")["failures"], world.record("vm1").host) == ([], "renamed")
+
+
+def test_once_one_machine_is_anothers_no_node_is_taken_over_on_its_name_alone(world):
+    before = dict(world.nodes)
+    rename(world.add("new"), PROD, STAGING, facts({"uuid": OTHER}))
+    rename(world, "vm1.prod.example.com", "vm1.staging.example.com")
+    assert "Node vm1 was left as it is" in world.run()["failures"][0]
+    assert ({name: world.nodes[name] for name in before}, world.labels("new")["health"]) == (before, "OK")
+
+
+def test_a_takeover_is_told_also_when_the_run_plans_again(world):
+    world.hosts[PROD]["node_pool"] = "q"
+    rename(world, "vm1.prod.example.com", "vm1.new.example.com", node_pool="p")
+    result = world.run(nodes_approve=[], nodes_max_disruption=0)
+    assert ("Guards held" in result["failures"][0], "taking over Node vm1" in result["warnings"][0]) == (True, True)

@@ -12,6 +12,7 @@ from plugins.module_utils._model.pod import Pod
 from plugins.module_utils._model.workloads import Workloads
 from plugins.module_utils._nodes.clusters import Rehearsal
 from plugins.module_utils._nodes.hosts import read_host
+from plugins.module_utils._nodes.planning.wrong_cluster import WholeInventory
 from plugins.module_utils._nodes.result import node_report
 from plugins.module_utils._nodes.run import Fleet, converge
 from plugins.module_utils._nodes.settings import read_policy
@@ -99,7 +100,9 @@ class World:
         problems.raise_if_any()
         outside = {name: given for name, given in self.hosts.items() if limit and name not in limit.split()}
         others = [read_host(name, Variables(given, Problems()), policy) for name, given in outside.items()]
-        return Fleet(hosts, policy, list(self.hosts), lambda: others)
+        return Fleet(
+            hosts, policy, WholeInventory(list(self.hosts), lambda: others, "metalpool_cluster_id" in variables.given)
+        )
 
     def target(self):
         return Rehearsal(self.nodes, lambda: Workloads(tuple(self.pods)), self.now)

@@ -4,7 +4,7 @@ from plugins.module_utils._bmc.facts import Facts
 from plugins.module_utils._common.errors import Problems
 from plugins.module_utils._common.variables import Variables
 from plugins.module_utils._pools.fields import FIELDS, node_fields
-from plugins.module_utils._pools.match import Machine, read_match
+from plugins.module_utils._pools.match import Candidate, read_match
 from tests.unit.nodes.world import facts, node
 
 NODE = node_fields(node("w1", {"topology.kubernetes.io/zone": "a", "rack": "12"}), ())
@@ -19,7 +19,7 @@ def parse(match):
 def judge(match, hardware=HARDWARE, has_bmc=True):
     parsed, problems = parse(match)
     assert problems == []
-    verdict = parsed.judge(Machine(NODE, hardware, has_bmc))
+    verdict = parsed.judge(Candidate(NODE, hardware, has_bmc))
     return verdict.holds, verdict.firm
 
 

@@ -33,12 +33,13 @@ def bmc_uuid(host: Host) -> str | None:
 class NodeIndex:
     def __init__(self, nodes: Mapping[str, Node], records: Mapping[str, Ownership], owner: str) -> None:
         self.nodes = nodes
-        self.recorded_hosts = {name: record.host for name, record in records.items() if record.owner == owner}
+        self.managed = {name: record for name, record in records.items() if record.owner == owner}
+        self._hosts = {name: record.host for name, record in self.managed.items()}
         self._index: dict[tuple[str, str | None], list[str]] = defaultdict(list)
         for name, node in nodes.items():
             keys = [("name", name), ("short", _short(name)), ("uuid", canonical_uuid(node.info.get("systemUUID")))]
             keys += [("address", _address(address)) for address in node.addresses]
-            keys.append(("host", self.recorded_hosts.get(name)))
+            keys.append(("host", self._hosts.get(name)))
             for key in set(keys):
                 if key[1] is not None:
                     self._index[key].append(name)
@@ -80,26 +81,24 @@ class NodeIndex:
     def needs_proof(self, host: Host, name: str) -> bool:
         """Whether the Node is recorded as another host's, and this host's BMC could say if it is the same machine."""
         provable = self.identifies(canonical_uuid(self.nodes[name].info.get("systemUUID")))
-        return provable and host.has_bmc and host.verify_uuid and self.recorded_hosts.get(name, host.name) != host.name
+        return provable and host.has_bmc and host.verify_uuid and self._hosts.get(name, host.name) != host.name
 
     def objection(self, host: Host, name: str) -> str | None:
         """Why the host must not write to the Node that its name finds."""
-        if self.recorded_hosts.get(name) == host.name:
+        if self._hosts.get(name) == host.name:
             return None
         if mismatch := self.uuid_mismatch(host, self.nodes[name]):
             return f"{mismatch} The Node was left as it is."
         if host.error and self.needs_proof(host, name):
             return (
-                f"{host.error} Node {name} is recorded as that of {self.recorded_hosts[name]}, and was left as it is "
+                f"{host.error} Node {name} is recorded as that of {self._hosts[name]}, and was left as it is "
                 "until this BMC shows the same machine. To do without that, set nodes_verify_uuid: false for this host."
             )
         return None
 
-    def is_namesake(self, host: Host, name: str) -> bool:
-        """Whether nothing sure ties the host to a Node that is recorded under another full name."""
-        recorded = self.recorded_hosts.get(name, host.name)
-        proven = host.node_name or name == host.name.lower() or name in self._find("uuid", bmc_uuid(host))
-        return not proven and recorded != host.name and bool(_short(host.name) and _short(recorded))
+    def is_takeover(self, host: Host, name: str) -> bool:
+        """Whether the Node is recorded as another host's, and no UUID shows that the host was merely renamed."""
+        return self._hosts.get(name, host.name) != host.name and name not in self._find("uuid", bmc_uuid(host))
 
 
 def bind(hosts: Iterable[Host], index: NodeIndex, problems: Problems) -> tuple[dict[str, Host], list[Host]]:

@@ -11,7 +11,7 @@ from ..._model.marks import CUSTOM, DEGRADED, HARDWARE, OK, POOL, RULES, STATUSE
 from ..._model.node import Json, Node
 from ..._model.ownership import Ownership, timestamp
 from ..._pools.fields import node_fields
-from ..._pools.match import Machine
+from ..._pools.match import Candidate
 from ..hosts import Host
 from ..settings import Policy
 from .hardware_labels import PREFIX, hardware_labels
@@ -58,8 +58,8 @@ def declare(host: Host, node: Node, record: Ownership, policy: Policy, now: int)
     ours = {*record.marks, *host.marks, *policy.written_marks}
     ours |= {Mark(key) for key in node.labels if key.startswith(PREFIX)}
     # The host's own labels may be what makes it a control-plane Node.
-    machine = Machine(node_fields(with_marks(node, host.marks), ours), host.facts, host.has_bmc)
-    parts = [_custom(host), _pool(host, node, record, policy, machine), _rules(node, record, policy, machine, now)]
+    candidate = Candidate(node_fields(with_marks(node, host.marks), ours), host.facts, host.has_bmc)
+    parts = [_custom(host), _pool(host, node, record, policy, candidate), _rules(node, record, policy, candidate, now)]
     if host.has_bmc:
         parts = [*(_status(name, host, node, record, policy, now) for name in STATUSES), _hardware(host, node), *parts]
     return sum(parts, Declaration())
@@ -114,9 +114,9 @@ def _custom(host: Host) -> Declaration:
     )
 
 
-def _pool(host: Host, node: Node, record: Ownership, policy: Policy, machine: Machine) -> Declaration:
+def _pool(host: Host, node: Node, record: Ownership, policy: Policy, candidate: Candidate) -> Declaration:
     label = Mark(policy.pool_label)
-    choice = choose_pool(host, node, record, policy, machine)
+    choice = choose_pool(host, node, record, policy, candidate)
     notes, warnings = (choice.note,) if choice.note else (), (choice.warning,) if choice.warning else ()
     if choice.undecided:
         possible = [mark for pool in choice.undecided for mark in (label, *pool.marks)]
@@ -134,22 +134,22 @@ def _pool(host: Host, node: Node, record: Ownership, policy: Policy, machine: Ma
     return Declaration(tuple(claims), dict.fromkeys(record.owned_by(POOL) if moved else (), choice.reason), notes=notes)
 
 
-def _rules(node: Node, record: Ownership, policy: Policy, machine: Machine, now: int) -> Declaration:
+def _rules(node: Node, record: Ownership, policy: Policy, candidate: Candidate, now: int) -> Declaration:
     claims: list[Claim] = []
     removal_reasons, notes = {}, []
     for rule in policy.rules:
-        verdict = rule.match.judge(machine)
+        verdict = rule.match.judge(candidate)
         origin = f"rule {rule.name}"
         if verdict.holds:
-            reason = f"{origin}: {rule.match.evidence(machine)}"
+            reason = f"{origin}: {rule.match.evidence(candidate)}"
             claims += [Claim(mark, RULES, value, reason, origin) for mark, value in rule.marks.items()]
         elif not verdict.firm:
             claims += _keep(RULES, rule.marks)
-            if machine.hardware and (kept := [str(mark) for mark in rule.marks if record.marks.get(mark) == RULES]):
-                notes.append(f"{some(kept)} stays, since {origin} cannot be judged: {rule.match.evidence(machine)}")
+            if candidate.hardware and (kept := [str(mark) for mark in rule.marks if record.marks.get(mark) == RULES]):
+                notes.append(f"{some(kept)} stays, since {origin} cannot be judged: {rule.match.evidence(candidate)}")
         else:
             for mark in rule.marks.keys() & record.marks.keys():
-                removal_reasons[mark] = f"{origin} no longer matches: {rule.match.evidence(machine)}"
+                removal_reasons[mark] = f"{origin} no longer matches: {rule.match.evidence(candidate)}"
 
     # Against flapping, a fence outlasts its fault. Any other reading restarts the wait.
     recovering = removal_reasons.keys() - {claim.mark for claim in claims}

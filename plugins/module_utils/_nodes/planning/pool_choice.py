@@ -9,7 +9,7 @@ from ..._common.documents import dig
 from ..._model.marks import DEGRADED, HEALTH, OK, POOL, UNKNOWN, Mark
 from ..._model.node import Node
 from ..._model.ownership import Ownership
-from ..._pools.match import Machine, Match
+from ..._pools.match import Candidate, Match
 from ..._pools.settings import Pool
 from ..hosts import Host
 from ..settings import Policy
@@ -26,47 +26,49 @@ class PoolChoice:
     warning: str = ""
 
 
-def choose_pool(host: Host, node: Node, record: Ownership, policy: Policy, machine: Machine) -> PoolChoice:
+def choose_pool(host: Host, node: Node, record: Ownership, policy: Policy, candidate: Candidate) -> PoolChoice:
     current = policy.pool_named(policy.pool_of(node))
     if current and current.external:
         ignored = f"node_pool is ignored, since the Node is in the external pool {current.name}" if host.pool else ""
         return PoolChoice(reason=f"the Node is in the external pool {current.name}", note=ignored)
     if host.pool:
         return PoolChoice(policy.pool_named(host.pool), "node_pool")
-    if machine.node["role"] != "worker":
+    if candidate.node["role"] != "worker":
         return PoolChoice(reason="a control-plane Node joins a pool only by node_pool")
 
-    choice = _first_match(node, record, policy, machine, current)
+    choice = _first_match(node, record, policy, candidate, current)
     if current is None or current.match is None or choice.pool == current or choice.undecided:
         return choice
     # A vanished disk is a fault, not a new kind of server.
-    if _may_be_broken(host, node, policy) and not _moves_for_health(current.match, choice.pool, machine):
+    if _may_be_broken(host, node, policy) and not _moves_for_health(current.match, choice.pool, candidate):
         note = f"stays in pool {current.name} until its health is OK"
         return PoolChoice(current, note, note=note)
     return choice
 
 
-def _first_match(node: Node, record: Ownership, policy: Policy, machine: Machine, current: Pool | None) -> PoolChoice:
+def _first_match(
+    node: Node, record: Ownership, policy: Policy, candidate: Candidate, current: Pool | None
+) -> PoolChoice:
     in_a_pool = policy.pool_label in node.labels or bool(record.owned_by(POOL))
     for position, pool in enumerate(policy.pools):
         if pool.match is None:
             continue
-        verdict = pool.match.judge(machine)
+        verdict = pool.match.judge(candidate)
         if verdict.holds is None or (in_a_pool and not verdict.firm):
             if current and record.marks.get(Mark(policy.pool_label)) == POOL:
                 return PoolChoice(current, "kept, since facts are missing")
             # Joining a later pool now could mean a disruptive move once the fact can be read.
             warning = (
-                f"joins no pool, since pool {pool.name} cannot be judged: {pool.match.evidence(machine)}. "
+                f"joins no pool, since pool {pool.name} cannot be judged: {pool.match.evidence(candidate)}. "
                 "If this BMC never reports that, set node_pool, or add `exists: true` to the condition."
             )
             return PoolChoice(
-                undecided=policy.pools[position:], warning=warning if machine.hardware and not in_a_pool else ""
+                undecided=policy.pools[position:], warning=warning if candidate.hardware and not in_a_pool else ""
             )
         if verdict.holds:
-            return PoolChoice(pool, pool.match.evidence(machine))
+            return PoolChoice(pool, pool.match.evidence(candidate))
     if current and current.match:
-        return PoolChoice(reason=f"pool {current.name} no longer matches: {current.match.evidence(machine)}")
+        return PoolChoice(reason=f"pool {current.name} no longer matches: {current.match.evidence(candidate)}")
     return PoolChoice(reason="no pool matches, and the host has no node_pool")
 
 
@@ -77,7 +79,7 @@ def _may_be_broken(host: Host, node: Node, policy: Policy) -> bool:
     return bool(status == DEGRADED or (status != OK and label == DEGRADED) or newly_unknown)
 
 
-def _moves_for_health(current: Match, wanted: Pool | None, machine: Machine) -> bool:
-    if current.about("hardware", HEALTH).judge(machine).holds is False:
+def _moves_for_health(current: Match, wanted: Pool | None, candidate: Candidate) -> bool:
+    if current.about("hardware", HEALTH).judge(candidate).holds is False:
         return True
     return bool(wanted and wanted.match and wanted.match.about("hardware", HEALTH).conditions)

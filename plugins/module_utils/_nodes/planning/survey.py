@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..._common.errors import Problems
@@ -14,7 +14,7 @@ from ..hosts import Host
 from ..settings import Policy
 from .binding import NodeIndex, bind, check_machines
 from .draft import STATUS, Draft, draft_node
-from .wrong_cluster import refuse_wrong_cluster
+from .wrong_cluster import WholeInventory, refuse_wrong_cluster
 
 
 @dataclass(frozen=True)
@@ -57,18 +57,22 @@ def survey_fleet(
     nodes: Mapping[str, Node],
     policy: Policy,
     now: int,
-    inventory: Collection[str] | None,
-    others: Callable[[], Sequence[Host]],
+    whole: WholeInventory | None,
 ) -> Survey:
-    """`inventory` names all its hosts, and `others` reads those outside this run. Raises for what it finds wrong."""
+    """`whole` is None for a run that sees only part of its inventory. Raises for what it finds wrong."""
     records, damaged = read_records(nodes)
     problems = Problems()
     index = NodeIndex(nodes, records, policy.owner)
     bound, without_node = bind(hosts, index, problems)
+    inventory = whole.names if whole else None
     elsewhere = set(inventory or ()) - {host.name for host in hosts}
     unreadable = {host.name: host.error for host in without_node if host.error}
     warnings = check_machines(hosts, index, problems)
-    drafts, strangers = {}, set()
+    drafts, strangers, failures, taken = {}, set(), [], []
+    # One host that has met another's machine casts doubt on all that have no proof.
+    in_doubt = any(
+        index.is_takeover(host, name) and index.uuid_mismatch(host, nodes[name]) for name, host in bound.items()
+    )
     for name, host in sorted(bound.items()):
         record = records.get(name, Ownership(policy.owner, host.name))
         if record.owner != policy.owner:
@@ -82,9 +86,14 @@ def survey_fleet(
         elif objection := index.objection(host, name):
             strangers.add(name)
             unreadable[host.name] = objection
+        elif in_doubt and index.is_takeover(host, name):
+            strangers.add(name)
+            failures.append(
+                f"Node {name} was left as it is: it is recorded as that of {record.host}, not {host.name}, and another "
+                "host's Node has proved to be a different machine. Check that this is the right cluster, and mend that."
+            )
         elif name not in damaged:
-            if index.is_namesake(host, name):
-                warnings.append(f"Node {name} was recorded as that of {record.host}, and is taken for {host.name}.")
+            taken += [f"{name} (from {record.host} to {host.name})"] * index.is_takeover(host, name)
             draft = draft_node(_trusted(host, nodes[name], record, index, policy), nodes[name], record, policy, now)
             drafts[name] = draft
             problems.found += draft.conflicts
@@ -92,12 +101,13 @@ def survey_fleet(
             if draft.host.error:
                 unreadable[host.name] = draft.host.error
     problems.raise_if_any()
-    if inventory is not None:
-        refuse_wrong_cluster(bound, index, elsewhere, others)
+    if whole:
+        refuse_wrong_cluster(bound, index, whole, elsewhere)
+        warnings += [f"A host of another name is taking over Node {some(taken)}."] if taken else []
 
     warnings += _strays(without_node, bound, records, policy, inventory)
     warnings += _puzzling_settings(hosts, nodes, policy, inventory)
-    failures = [f"Node {name} was skipped: {damaged[name]}" for name in sorted(bound) if name in damaged]
+    failures += [f"Node {name} was skipped: {damaged[name]}" for name in sorted(bound) if name in damaged]
     failures += [
         f"On {each.host}, {each.variable} {each.message}. The first was applied."
         for draft in drafts.values()

@@ -12,14 +12,14 @@ from ..module_utils._bmc.addresses import authority, parse_address
 from ..module_utils._common import values
 from ..module_utils._common.errors import InvalidValueError, MetalpoolError, Problems
 from ..module_utils._common.variables import Variables
-from ..module_utils._trust.pin_file import TRUST_FILE, recorded_pins
+from ..module_utils._trust.pin_file import TRUST_FILE, load_pins, pin_path, recorded_pins
 from ..module_utils._trust.pins import Pin, pinned_host
 from ._inventory import Inventory, plain
 
 _OPTION = "trust_file"
 
 
-class BmcAction(RunModule):
+class BmcModule(RunModule):
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         try:
             self._task.args = self._with_pins(dict(self._task.args), task_vars or {})
@@ -37,9 +37,10 @@ class BmcAction(RunModule):
         inventory, host = Inventory(self._task, self._templar, task_vars, problems), task_vars["inventory_hostname"]
         if values.is_unset(task.get(_OPTION)):
             settings = Variables(inventory.variables(host, [TRUST_FILE.name]), problems)
+            pins = load_pins(pin_path(settings, inventory.sources))
         else:
             settings = Variables({_OPTION: plain(task[_OPTION])}, problems, spelling={TRUST_FILE.name: _OPTION})
-        pins = recorded_pins(settings, inventory.sources)
+            pins = recorded_pins(settings, inventory.sources)
         problems.raise_if_any()
         if "servers" in task:
             return task | {"servers": [_pinned(each, pins) if _takes_pin(task, each) else each for each in servers]}
@@ -51,13 +52,14 @@ class BmcAction(RunModule):
 
 
 def _takes_pin(task: Mapping[str, Any], server: object) -> bool:
-    """Unless it names the file, a task that says how to check a certificate is taken at its word."""
+    """Unless it names the file, a task that turns the check of certificates off is taken at its word."""
     if not isinstance(server, Mapping):
         return False
     options = {name: value for each in (task, server) for name, value in each.items() if not values.is_unset(value)}
     with suppress(InvalidValueError):
-        undecided = "ca_path" not in options and values.boolean(options.get("validate_certs", True))
-        return "fingerprint" not in options and (_OPTION in options or undecided)
+        return "fingerprint" not in options and (
+            _OPTION in options or values.boolean(options.get("validate_certs", True))
+        )
     return False
 
 

@@ -1,0 +1,8 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+from __future__ import annotations
+
+from ..plugin_utils._cluster_module import ClusterModule
+
+
+class ActionModule(ClusterModule):
+    """Runs the module of this name."""
