@@ -1,20 +1,23 @@
+import re
+
 import pytest
 import yaml
 
 from tests.lab.binaries import ROOT
 from tests.unit.awx.definitions import AWX, TEMPLATES, WORKFLOW, playbook_of
 
-QUESTIONS = {
-    question["variable"]: question for each in (*TEMPLATES.values(), WORKFLOW) for question in each.get("survey", ())
-}
+SURVEYS = {name: each["survey"] for name, each in (TEMPLATES | {"workflow": WORKFLOW}).items() if "survey" in each}
+# By template too, since two may ask for one variable in different ways.
+QUESTIONS = {f"{name}: {question['variable']}": question for name, survey in SURVEYS.items() for question in survey}
 
 
 def documentation():
     """What the roles say of each variable. The playbook explain has no role, so its action's page stands in."""
-    described = dict.fromkeys(("explain_pod", "explain_namespace"), (ROOT / "plugins/modules/explain.py").read_text())
+    page = (ROOT / "docs/reference/explain-module.md").read_text()
+    described = dict.fromkeys(re.findall(r"`(explain_\w+)`", page), page)
     for path in ROOT.glob("roles/*/meta/argument_specs.yml"):
         options = yaml.safe_load(path.read_text())["argument_specs"]["main"]["options"]
-        described |= {name: f"{name} {option}" for name, option in options.items()}
+        described |= {name: str(option["description"]) for name, option in options.items() if option.get("description")}
     return described
 
 
@@ -25,15 +28,17 @@ def test_every_playbook_has_a_template_that_runs_it():
     assert imported == {f"metalpool.k8s.{path.stem}" for path in ROOT.glob("playbooks/*.yml")}
 
 
-@pytest.mark.parametrize("variable", QUESTIONS)
-def test_a_question_sets_a_documented_variable_to_text(variable):
-    question, described = QUESTIONS[variable], documentation()[variable]
-    assert variable in described
+@pytest.mark.parametrize("question", QUESTIONS.values(), ids=QUESTIONS)
+def test_a_question_sets_a_documented_variable_to_text(question):
+    described = documentation().get(question["variable"])
+    assert described, "no role or page describes this variable"
     assert isinstance(question["question_name"], str)
     assert question["type"] == ("multiplechoice" if "choices" in question else "text")
-    choices = question.get("choices", [])
-    assert choices == ["true", "false"] or all(f"V({choice})" in described for choice in choices)
+    if "choices" in question and question["choices"] != ["true", "false"]:
+        assert question["choices"]
+        assert [choice for choice in question["choices"] if f"V({choice})" not in described] == []
 
 
 def test_an_unanswered_question_leaves_the_inventory_in_charge():
+    assert QUESTIONS
     assert [name for name, question in QUESTIONS.items() if "default" in question or question["required"]] == []
