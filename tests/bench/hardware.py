@@ -4,7 +4,8 @@ import uuid
 
 from tests.bench.measuring import Row, beside, empty_fleet, expect_label, ours, peer, target
 from tests.lab.bmc import build_server
-from tests.lab.bmc.trees import CAPTURES, key_of, load_capture, system_of
+from tests.lab.bmc.trees import key_of, load_capture, system_of
+from tests.lab.shared import has_shared
 
 CAPTURE = "ilo5-dl360-gen10plus"
 LATENCY = 0.3
@@ -15,7 +16,7 @@ COMMANDS += ["GetBiosAttributes", "GetHealthReport"]
 
 def add_servers(fleet, count):
     """Copies of the capture where it is at hand, and otherwise of the lab's own iLO 5. Returns which."""
-    captured = (CAPTURES / f"{CAPTURE}.json").exists()
+    captured = has_shared()
     tree = load_capture(CAPTURE) if captured else build_server("model")
     system = system_of(tree)
     names = [f"n{number:04}" for number in range(count)]

@@ -1,11 +1,6 @@
 """A tree maps a lower-case path, without its trailing slash, to the resource served there."""
 
-import json
-from pathlib import Path
-
-import pytest
-
-CAPTURES = Path(__file__).resolve().parents[3].parent / "shared" / "redfish"
+from tests.lab.shared import load_shared, shared_keys
 
 
 def key_of(path):
@@ -13,15 +8,12 @@ def key_of(path):
 
 
 def capture_names():
-    """The captured trees, or one placeholder that makes a parametrized test skip."""
-    return sorted(path.stem for path in CAPTURES.glob("*.json") if path.stem != "expected") or ["absent"]
+    """Those that expected.json names, so that one whose file is lost fails instead of dropping out."""
+    return shared_keys("redfish/expected.json")
 
 
 def load_capture(name):
-    path = CAPTURES / f"{name}.json"
-    if not path.exists():
-        pytest.skip("the captured BMCs are not in ../shared/redfish")
-    return json.loads(path.read_text())
+    return load_shared(f"redfish/{name}.json")
 
 
 def look_up(tree, target, *, expand=True, page_size=None):

@@ -2,7 +2,15 @@ import pytest
 
 from tests.lab.bmc import build_server
 from tests.lab.bmc.trees import capture_names, key_of, load_capture
+from tests.lab.shared import SHARED
 from tests.unit.bmc.support import messages, read
+
+
+def test_every_capture_has_its_expected_facts():
+    expected = load_capture("expected")
+    captured = {path.stem for path in SHARED.glob("redfish/*.json")} - {"expected"}
+    assert {name for name, facts in expected.items() if facts} == expected.keys() == captured
+    assert len(captured) >= 13, "the README promises 12 BMCs and DMTF's mock-up"
 
 
 @pytest.mark.parametrize("name", capture_names())
