@@ -62,6 +62,7 @@ def test_kubectls_copy_of_a_secret_stays_out_of_the_diff(bare):
     result = bare.converge(manifests=[secret(user="second-user")])
     assert result["diff"]
     assert "former-user" not in str(result)
+    assert base64.b64encode(b"former-user").decode() not in str(result)
 
 
 def test_check_mode_needs_only_to_read(bare, connect_to):

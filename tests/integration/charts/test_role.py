@@ -1,5 +1,6 @@
 import json
 import shlex
+from base64 import b64encode
 
 from tests.lab import binaries
 from tests.lab.ansible import finish, run_playbook, start_playbook
@@ -44,7 +45,7 @@ def test_awx_credentials_and_survey_text_suffice_and_no_secret_shows(lab, tmp_pa
     assert "DEPRECATION" not in run.output
     assert lab.values("web")["password"] == password
     assert "upgrade -i" in commands.read_text()
-    for secret in ("own-password", sources.PASSWORD, plane.tokens["admin"]):
+    for secret in ("own-password", b64encode(password.encode()).decode(), sources.PASSWORD, plane.tokens["admin"]):
         assert secret not in run.output + commands.read_text()
 
 

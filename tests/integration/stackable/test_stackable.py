@@ -1,3 +1,4 @@
+from base64 import b64encode
 from functools import partial
 
 import pytest
@@ -82,7 +83,9 @@ def test_products_follow_their_operators_and_hold_them_in_place(lab):
     assert "create NifiCluster flows" in lab.converge(check=True)["lines"]
 
     result = lab.converge()
-    assert "only-for-the-lab" not in str(result)
+    # The API server answers with a Secret's text in base64.
+    assert "admin: (hidden)" in str(result)
+    assert not any(form in str(result) for form in ("only-for-the-lab", b64encode(b"only-for-the-lab").decode()))
     assert lab.nodes_of("secret-operator") == lab.nodes_of("nifi-operator-deployment") == {"operators1"}
     assert nodes_with(lab, "secrets.") == nodes_with(lab, "listeners.") == {"data1", "data2", "gpu1"}
     flows = f"/apis/nifi.stackable.tech/v1alpha1/namespaces/{lab.namespace}/nificlusters/flows"
