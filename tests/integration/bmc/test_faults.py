@@ -79,7 +79,7 @@ def test_a_refused_login_is_never_retried(sessions, bmc, read):
     if not sessions:
         bmc.inject("missing", on="POST")
     error = read(bmc, password="wrong-secret")
-    assert (error.kind, bmc.refusals) == ("auth", 1)
+    assert (error.kind, bmc.refusals, bool(bmc.struck)) == ("auth", 1, not sessions)
     assert "wrong-secret" not in error.message
 
 

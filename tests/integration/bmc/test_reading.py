@@ -48,6 +48,7 @@ def test_a_failure_and_its_repair_show(generation, farm, read):
 def test_firmware_quirks_change_no_fact(generation, quirk, farm, read):
     bmc = farm.add(build_server("a", generation=generation, gpus=2))
     truth = read(bmc)
+    assert truth["gpu"]["count"] == 2
     if quirk == "pages":
         bmc.page_size = 1
     elif quirk == "no-expand":
@@ -58,6 +59,8 @@ def test_firmware_quirks_change_no_fact(generation, quirk, farm, read):
         bmc.inject(quirk)
     assert read(bmc) == truth
     assert bmc.sessions == {}
+    met = bmc.struck or [target for _, target in bmc.log if "page=2" in target]
+    assert bool(met) == ((generation, quirk) != (4, "no-expand")), "only iLO 4 is never asked to expand"
 
 
 def test_ilo4_is_also_read_at_the_redfish_root(farm, read):
@@ -76,7 +79,7 @@ def test_a_resource_that_needs_a_licence_costs_only_its_own_facts(bmc, read):
 @pytest.mark.parametrize(("fault", "on"), [("not-ready", "/Bios"), ("not-ready", "/Systems?"), ("busy", "POST")])
 def test_a_bmc_that_is_not_ready_is_asked_again(fault, on, bmc, read):
     bmc.inject(fault, on=on, times=1)
-    assert read(bmc)["security"]["status"] == "OK"
+    assert (read(bmc)["security"]["status"], bmc.struck) == ("OK", [fault])
 
 
 def test_a_resource_that_never_gets_ready_is_unknown_and_the_rest_is_read(bmc, read):

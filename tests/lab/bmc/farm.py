@@ -79,6 +79,11 @@ class Bmc(Service):
             self._listener = _bind(self.port)  # Bound but deaf, so that the port stays ours.
         self._faults.append(Fault(fault, **options))
 
+    @property
+    def struck(self):
+        """The faults that have hit a request. A test that expects no harm must show that there was a fault."""
+        return [fault.name for fault in self._faults if fault.struck]
+
     def clear(self):
         if self._is_down():
             self._listen()

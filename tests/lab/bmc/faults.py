@@ -40,6 +40,7 @@ class Fault:
     on: str = ""
     times: float = float("inf")
     to: str | None = None
+    struck: bool = False
 
     def __post_init__(self):
         if self.name not in (*REPLIES, *OTHERS):
@@ -49,6 +50,7 @@ class Fault:
         if self.times <= 0 or self.on.lower() not in f"{method} {target}".lower():
             return False
         self.times -= 1
+        self.struck = True
         return True
 
     def reply(self, target, true_reply):
