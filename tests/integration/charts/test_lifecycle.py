@@ -159,7 +159,7 @@ def test_a_pod_whose_node_left_the_pool_is_reported(lab):
 
 
 def test_what_is_not_ours_is_left_alone(lab):
-    with pytest.raises(MetalpoolError, match="metalpool_cluster_id"):
+    with pytest.raises(MetalpoolError, match="but metalpool_cluster_id is another"):
         lab.run(metalpool_cluster_id="another")
 
     lab.api.create("namespaces", {"metadata": {"name": lab.namespace}})

@@ -86,7 +86,9 @@ def test_columns_sort_both_ways(show):
 
 def test_every_count_picks_that_many_machines(show):
     page = show(troubled_report())
-    for button in page.locator("[data-group]:enabled").all():
+    buttons = page.locator("[data-group]:enabled").all()
+    assert len(buttons) > page.locator(".tile").count()
+    for button in buttons:
         promised = next(int(word) for word in button.inner_text().split() if word.isdigit())
         button.click()
         assert len(names(page)) == promised, button.inner_text()

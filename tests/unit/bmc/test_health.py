@@ -196,9 +196,12 @@ def test_the_agents_discovery_and_the_firmware_inventory_hide_nothing():
 
 def parts_of(tree, component):
     if component in ("fans", "temperatures"):
-        return tree["/redfish/v1/chassis/1/thermal"][component.title()]
-    base = f"{SYSTEM}/{'ethernetinterfaces' if component == 'network' else component}/"
-    return [resource for path, resource in tree.items() if path.startswith(base) and "Status" in resource]
+        parts = tree["/redfish/v1/chassis/1/thermal"][component.title()]
+    else:
+        base = f"{SYSTEM}/{'ethernetinterfaces' if component == 'network' else component}/"
+        parts = [resource for path, resource in tree.items() if path.startswith(base) and "Status" in resource]
+    assert parts
+    return parts
 
 
 @pytest.mark.parametrize("component", ["fans", "temperatures", "network", "storage"])

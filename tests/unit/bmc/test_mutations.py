@@ -104,6 +104,7 @@ def test_a_count_is_true_or_unknown_whichever_resource_is_unreadable(generation)
 def test_a_count_is_never_too_low_whichever_value_is_null(generation):
     tree = server(generation)
     truth = read(tree)
+    known = set()
     for node, key in places(tree):
         value, node[key] = node[key], None
         with contextlib.suppress(BmcError, ResourceError):
@@ -114,4 +115,6 @@ def test_a_count_is_never_too_low_whichever_value_is_null(generation):
                 if facts[group][name] is not None and facts[group][name] < truth[group][name]
             ]
             assert not low, (key, value)
+            known |= {(group, name) for group, name in COUNTS if facts[group][name]}
         node[key] = value
+    assert known == set(COUNTS)

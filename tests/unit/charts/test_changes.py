@@ -44,6 +44,7 @@ def test_the_name_of_a_secret_is_no_secret():
     text = shown(
         [], [config(secretName="web-tls", key="gpu")], {"existingSecret": "web-tls", "auth": {"enabled": True}}
     )
+    assert "secretName: web-tls" in text
     assert "(hidden)" not in text
 
 

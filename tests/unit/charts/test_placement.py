@@ -48,6 +48,8 @@ def test_the_scheduling_selects_exactly_the_pools(target, marks):
     constraints = Constraints.from_api(target.scheduling())
     assert constraints.selects(node("n", marks)) == target.contains(node("n", marks))
     assert target.confines(constraints)
+    for pool, taint in ((GPU, Taint("gpu", "yes", "NoSchedule")), (SPOT, Taint("spot", "", "NoExecute"))):
+        assert constraints.tolerates(taint) == (pool in target.pools)
     assert all(map(constraints.tolerates, target.taints))
 
 

@@ -46,5 +46,6 @@ def test_a_passing_refusal_is_waited_out_and_not_blamed_on_a_budget(error, cause
     ],
 )
 def test_a_refusal_that_will_not_pass_is_not_waited_for(error, said):
-    with pytest.raises(MetalpoolError, match=said):
+    with pytest.raises(MetalpoolError, match=said) as caught:
         evict(RefusingClient(error), [pod("web")], timeout=0, check=lambda: None, progress=print)
+    assert not isinstance(caught.value, EvictionError), "the deadline's error quotes the same cause"

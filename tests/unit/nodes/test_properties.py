@@ -1,6 +1,6 @@
 """Laws that hold for any fleet, inventory and history."""
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from plugins.module_utils._bmc.facts import Facts
@@ -118,8 +118,16 @@ def test_unknown_facts_remove_nothing(world, unknown):
         assert taints_before <= world.taints(name)
 
 
+def one_over_the_budget():
+    """Chance alone does not find this edge."""
+    world = World().add(*NAMES).settle()
+    world.report("a b c", BAD_STORAGE)
+    return world
+
+
 @examples
 @given(worlds())
+@example(one_over_the_budget())
 def test_no_run_disrupts_more_managed_nodes_than_the_budget(world):
     world.settings |= {"nodes_approve": None, "nodes_max_disruption": 2}
     before = {name: node for name, node in world.nodes.items() if world.record(name)}

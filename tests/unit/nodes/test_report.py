@@ -23,4 +23,5 @@ def test_a_large_fleet_shows_only_its_news():
 def test_text_from_a_bmc_cannot_steer_the_terminal():
     world = World().add("a", hardware=BAD_STORAGE | {"health.findings": [{"message": "x\x1b[2J\ny"}]})
     result = world.run(nodes_fail_on_degraded=True)
-    assert "\x1b" not in "".join([*result["table"], *result["failures"], result["diff"][0]["after"]])
+    texts = ["".join(result["table"]), "".join(result["failures"]), result["diff"][0]["after"]]
+    assert [("x [2J y" in text, "\x1b" in text) for text in texts] == [(True, False)] * 3

@@ -78,6 +78,7 @@ def test_a_flag_that_the_chart_would_mangle_is_named(character):
 @pytest.mark.parametrize("text", [PEM + KEY, "\n".join(KEY.splitlines()[1:-1])], ids=["whole", "bare"])
 def test_a_private_key_is_refused_and_not_shown(text):
     said = refusal(certificates=text)
+    assert ("PRIVATE KEY, which anyone" if "BEGIN" in text else "this is neither PEM text") in said
     assert not any(line in said for line in KEY.splitlines()[1:-1])
 
 
