@@ -43,6 +43,8 @@ def test_every_module_with_options_is_in_the_action_group_whose_options_it_takes
 
 def test_no_role_has_a_secret_among_its_options():
     """Ansible quotes the source of an option that it cannot template, such as a password that holds {{."""
-    for path in ROOT.glob("roles/*/meta/argument_specs.yml"):
+    paths = list(ROOT.glob("roles/*/meta/argument_specs.yml"))
+    assert len(paths) == len(list(ROOT.glob("roles/*")))
+    for path in paths:
         options = yaml.safe_load(path.read_text())["argument_specs"]["main"]["options"]
         assert [name for name in options if re.search("(password|values|products|bmc_proxy|_cluster)$", name)] == []

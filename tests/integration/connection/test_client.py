@@ -49,7 +49,7 @@ def test_what_is_wrong_with_the_connection_is_named_without_its_secrets(cluster,
     for options, expected in [
         ({"kubeconfig": str(tmp_path / "missing")}, "Cannot use the kubeconfig"),
         ({"kubeconfig": str(broken)}, "is malformed"),
-        ({"kubeconfig": str(cluster.plane.kubeconfig()), "context": "other"}, "other"),
+        ({"kubeconfig": str(cluster.plane.kubeconfig()), "context": "other"}, "has no context other"),
         ({"kubeconfig": str(cluster.plane.kubeconfig()), "api_key": "hush-hush"}, "401"),
         ({"host": f"https://127.0.0.1:{free_ports(1)[0]}", "api_key": "hush-hush"}, "Cannot reach the API server"),
     ]:
