@@ -35,6 +35,7 @@ EXAMPLES = r"""
 """
 
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import NoReturn
 
 from ansible.errors import AnsibleError, AnsibleParserError
@@ -120,7 +121,10 @@ def _text_of(path: Path, loader: DataLoader) -> str:
     if not is_encrypted(text.lstrip()):
         return text
     try:
-        return decode(loader._vault.decrypt(text.strip()))
+        # The loader decrypts only files, and none that an editor has padded. Latin-1 gives the bytes back as they are.
+        with NamedTemporaryFile(buffering=0) as ciphertext:
+            ciphertext.write(text.strip().encode())
+            return decode(loader.get_text_file_contents(ciphertext.name, encoding="latin-1").encode("latin-1"))
     except AnsibleError:
         remedy = "give its password with --ask-vault-pass or --vault-password-file"
         raise InvalidValueError(f"is vaulted, and was not opened: the password is missing or wrong; {remedy}") from None
