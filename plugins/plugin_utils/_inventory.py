@@ -10,6 +10,7 @@ from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 
 from ..module_utils._common.errors import MetalpoolError, Problems
 from ..module_utils._common.text import some
+from ._internals.variables import find_host, task_variables
 from ._yaml_spelling import SpellingCheck
 
 if TYPE_CHECKING:
@@ -94,28 +95,19 @@ class Inventory:
         return self.shared({host: self.variables(host, names) for host in hosts}, names)
 
     def _levels(self) -> Iterator[Any]:
-        """The task and all that holds it, since a task inherits nothing from a dynamic include."""
+        """The task and the includes that hold it, since a task inherits nothing from a dynamic include."""
         level: Any = self._task
         while level is not None:
             yield level
-            level = level._parent
+            level = level.get_first_parent_include()
 
     def _meets(self, host: str, conditions: Sequence[str | bool]) -> bool:
         templar = self._templar.copy_with_new_env(available_variables=self._available(host))
         return all(map(templar.evaluate_conditional, conditions))
 
     def _available(self, host: str) -> dict[str, Any]:
-        manager = self._task.get_variable_manager()
-        available: dict[str, Any] = manager.get_vars(
-            play=self._task.get_play(),
-            host=manager._inventory.get_host(host),
-            task=self._task,
-            # Unless told the play's hosts, the manager lists them again for every host.
-            _hosts=[host],
-            _hosts_all=[host],
-        )
-        available.update({name: self._task_vars[name] for name in _HOST_LISTS})
-        return available
+        available = task_variables(self._task, find_host(self._task, self._task_vars, host))
+        return available | {name: self._task_vars[name] for name in _HOST_LISTS}
 
     def _evaluate(self, host: str, name: str, available: dict[str, Any]) -> object:
         raw = available[name]

@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import contextvars
-import os
 import threading
 from collections.abc import Mapping
 from concurrent.futures import Future
-from contextlib import closing
 from typing import Any
 
-from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
-from ansible.playbook.play_context import PlayContext
-from ansible.playbook.task import Task
 from ansible.plugins.action import ActionBase
-from ansible.plugins.loader import action_loader, connection_loader
 
 from ..module_utils._bmc.routes import JumpHostError
 from ..module_utils._common.text import printable
+from ._internals.executor import RunModule, module_runner
+from ._internals.variables import GONE, WORKING, find_host
 from ._inventory import plain
 
 # The arguments then travel on standard input, so no password touches the jump host's disk. The module also gets no
@@ -37,16 +33,19 @@ class JumpHosts:
 
     def start_module(self, host: str, module: str, arguments: dict[str, Any]) -> Future[Mapping[str, Any]]:
         outcome: Future[Mapping[str, Any]] = Future()
+        module = f"metalpool.k8s.{module}"
         try:
-            variables = self._variables(host)
-            runner = self._runner(variables, f"metalpool.k8s.{module}")
+            runner = module_runner(self._action, module, self._variables(host))
         except AnsibleError as error:
             outcome.set_exception(JumpHostError(f"has connection settings that cannot be used: {_quoted(error)}."))
+        except GONE as error:
+            outcome.set_exception(_unsupported(error))
+        if outcome.done():
             return outcome
 
         def run() -> None:
             try:
-                outcome.set_result(_execute(runner, arguments, variables))
+                outcome.set_result(_execute(runner, module, arguments))
             except JumpHostError as error:
                 outcome.set_exception(error)
             finally:
@@ -59,70 +58,33 @@ class JumpHosts:
 
     def _variables(self, name: str) -> dict[str, Any]:
         """The play's variables are there for templates to refer to, but only the host's own say how to connect."""
-        manager = self._action._task.get_variable_manager()
-        host = manager._inventory.get_host(name)
-        in_play = manager.get_vars(play=self._action._task.get_play(), host=host)
+        task = self._action._task
+        manager, host = task.get_variable_manager(), find_host(task, self._action._templar.available_variables, name)
+        in_play = manager.get_vars(play=task.get_play(), host=host)
         helpers = {key: value for key, value in in_play.items() if not key.startswith("ansible_")}
         variables: dict[str, Any] = helpers | manager.get_vars(host=host) | _PIPELINING | _NO_SYSLOG
         variables["ansible_facts"] = dict(variables.get("ansible_facts", {}))  # Interpreter discovery writes here.
         return variables
 
-    def _runner(self, variables: dict[str, Any], module: str) -> ActionBase:
-        """What Ansible's task executor would set up, given a task on this host."""
-        templar = self._action._templar.copy_with_new_env(available_variables=variables)
-        task = Task()
-        task.action = module
-        context = PlayContext(passwords={"conn_pass": self._asked_password()})
-        context = context.set_task_and_variable_override(task, variables, templar._engine)
-        context.post_validate(templar._engine)
-        context.remote_addr = context.remote_addr or variables["inventory_hostname"]
 
-        connection = connection_loader.get(
-            context.connection, context, task_uuid=task._uuid, ansible_playbook_pid=str(os.getppid())
-        )
-        if connection is None:
-            raise AnsibleError(f"there is no connection plugin {context.connection}")
-        keywords = task.dump_attrs() | {"timeout": context.timeout, "password": context.password or None}
-        del keywords["retries"]  # A task's retries are not a connection's.
-        for plugin, kind in ((connection, "connection"), (connection._shell, "shell")):
-            names = constants.config.get_plugin_vars(kind, plugin._load_name)
-            options = {name: templar.template(variables[name]) for name in names if name in variables}
-            plugin.set_options(task_keys=keywords, var_options=options)
-
-        runner: ActionBase = action_loader.get(
-            "ansible.builtin.normal",
-            task=task,
-            connection=connection,
-            play_context=context,
-            loader=self._action._loader,
-            templar=templar,
-            shared_loader_obj=self._action._shared_loader_obj,
-        )
-        return runner
-
-    def _asked_password(self) -> str:
-        """That of --ask-pass, unless the play's first host has put its own in its place."""
-        first_host = self._action._templar.available_variables
-        replaced = any(name in first_host for name in constants.MAGIC_VARIABLE_MAPPING["password"])
-        return "" if replaced else self._action._play_context.password
-
-
-def _execute(runner: ActionBase, arguments: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any]:
+def _execute(runner: RunModule, module: str, arguments: dict[str, Any]) -> dict[str, Any]:
     try:
-        with closing(runner._connection):
-            try:
-                result = runner._execute_module(runner._task.action, arguments, task_vars=variables)
-            finally:
-                runner.cleanup(force=True)
+        result = runner(arguments)
     except AnsibleConnectionFailure as error:
         raise JumpHostError(f"cannot be reached: {_quoted(error)}. Check that Ansible can log in to it.") from None
     except (AnsibleError, OSError) as error:
         raise JumpHostError(f"cannot be used: {_quoted(error)}. Check its connection settings.") from None
+    except GONE as error:
+        raise _unsupported(error) from None
     if result.get("failed") or "servers" not in result:
         cause = _quoted(result.get("module_stderr") or result.get("msg") or "it gave no reason")
         remedy = "It needs Python 3.11 or later: name one in its ansible_python_interpreter."
-        raise JumpHostError(f"could not run {runner._task.action}: {cause}. {remedy}")
+        raise JumpHostError(f"could not run {module}: {cause}. {remedy}")
     return {key: plain(result[key]) for key in ("servers", "errors")}
+
+
+def _unsupported(error: Exception) -> JumpHostError:
+    return JumpHostError(f"cannot be used by this ansible-core: {_quoted(error)}. Use bmc_proxy instead, or {WORKING}.")
 
 
 def _quoted(cause: object) -> str:

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import yaml
-from ansible._internal._datatag._tags import Origin
 from ansible.errors import AnsibleError
+
+from ._internals.variables import origin_of
 
 # Chart values and manifests are left alone: there, 0644 and `yes` mean what YAML takes them for.
 _CHECKED = ("bmc_", "node_", "nodes_", "metalpool_pools", "metalpool_rules")
@@ -22,6 +23,7 @@ _BOOLEAN_WORDS = ("yes", "no", "on", "off")
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 _Position = tuple[int, int]
+_Origin = tuple[str, int, int]
 
 
 class _Scalar(NamedTuple):
@@ -39,14 +41,14 @@ class SpellingCheck:
     def mistakes(self, variable: str, value: object) -> Iterator[str]:
         if not variable.startswith(_CHECKED):
             return
-        for origin, typed, read in self._misread(value, variable in _TEXT_FIELDS):
-            place = f"{origin.path}, line {origin.line_num}"
+        for (path, line, _column), typed, read in self._misread(value, variable in _TEXT_FIELDS):
+            place = f"{path}, line {line}"
             if variable == "bmc_password":
                 yield f"YAML reads this as another number than was typed ({place}); put it in quotes"
             else:
                 yield f"YAML reads {typed} as {read} ({place}); put it in quotes, or write {read} if you mean that"
 
-    def _misread(self, value: object, as_text: bool) -> Iterator[tuple[Origin, str, str]]:
+    def _misread(self, value: object, as_text: bool) -> Iterator[tuple[_Origin, str, str]]:
         if isinstance(value, Mapping):
             for key, item in value.items():
                 yield from self._misread(key, as_text)
@@ -59,22 +61,22 @@ class SpellingCheck:
         elif isinstance(value, int) and (found := self._source(value)) and found[1].typed != str(value):
             yield found[0], found[1].typed, str(value)
 
-    def _misread_booleans(self, mapping: object, key: object, item: object) -> Iterator[tuple[Origin, str, str]]:
+    def _misread_booleans(self, mapping: object, key: object, item: object) -> Iterator[tuple[_Origin, str, str]]:
         """A boolean has no origin of its own, so it is found by what holds it."""
-        if isinstance(key, bool) and (origin := Origin.get_tag(mapping)):
+        if isinstance(key, bool) and (origin := origin_of(mapping)):
             yield origin, "a key such as on or no", f'"{str(key).lower()}"'
         if isinstance(item, bool) and (found := self._source(key)):
             origin, (_key, typed) = found
             if typed and typed.lower() in _BOOLEAN_WORDS:
                 yield origin, typed, str(item).lower()
 
-    def _source(self, tagged: object) -> tuple[Origin, _Scalar] | None:
-        origin = Origin.get_tag(tagged)
-        if not (origin and origin.path and origin.line_num and origin.col_num):
+    def _source(self, tagged: object) -> tuple[_Origin, _Scalar] | None:
+        if not (origin := origin_of(tagged)):
             return None
-        if origin.path not in self._files:
-            self._files[origin.path] = self._scalars_in(origin.path)
-        scalar = self._files[origin.path].get((origin.line_num - 1, origin.col_num - 1))
+        path, line, column = origin
+        if path not in self._files:
+            self._files[path] = self._scalars_in(path)
+        scalar = self._files[path].get((line - 1, column - 1))
         return (origin, scalar) if scalar else None
 
     def _scalars_in(self, path: str) -> dict[_Position, _Scalar]:
