@@ -9,10 +9,11 @@ from __future__ import annotations
 import io
 import json
 import re
+import sys
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import ResourceError
+from ..errors import BmcError, ResourceError
 from ..libraries import require
 from .channel import Channel, Reply
 
@@ -28,7 +29,10 @@ class RedfishClient:
         self._http_error = require("sushy.exceptions", "sushy", "Reading a BMC").HTTPError
         self._connector = require("sushy.connector", "sushy", "Reading a BMC").Connector(f"https://{address}")
         # sushy has no public way to choose the transport, or to keep a connection open.
-        session = self._connector._session
+        session = getattr(self._connector, "_session", None)
+        if not isinstance(session, require("requests", "requests", "Reading a BMC").Session):
+            remedy = f"Install one that can: {sys.executable} -m pip install sushy==5.14.0"
+            raise BmcError("dependency", f"This sushy cannot use our connection to the BMC. {remedy}")
         session.trust_env = False
         session.headers.clear()
         session.headers.update({"Accept": "application/json", "User-Agent": "metalpool.k8s"})

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from xml.etree.ElementTree import Element, ParseError
+import sys
+from xml.etree.ElementTree import Element, ParseError, tostring
 
-from ..errors import ResourceError
+from ..errors import BmcError, ResourceError
 from ..libraries import require
 from ..resources import Resource, mapping, within_nesting_limit
 from ..settings import Server
@@ -19,8 +20,12 @@ class RibclClient:
         ribcl = require("proliantutils.ilo.ribcl", "proliantutils", "Reading an iLO 4")
         self._ilo_error = ribcl.exception.IloError
         # Without a `cacert`, it turns off urllib3's warnings for the whole process.
-        self._operations = ribcl.RIBCLOperations(server.host, server.username, server.password, cacert=True)
-        # Its own requests know no deadline, proxy or fingerprint.
+        # It gets no host, so that it cannot send the password by itself.
+        self._operations = ribcl.RIBCLOperations("", server.username, server.password, cacert=True)
+        # Its own requests know no deadline, proxy or fingerprint, and it has no public way to replace them.
+        if not hasattr(self._operations, "_request_ilo"):
+            remedy = f"Install one that can: {sys.executable} -m pip install proliantutils==2.16.3"
+            raise BmcError("dependency", f"This proliantutils cannot use our connection to the iLO. {remedy}")
         self._operations._request_ilo = self._post
 
     def embedded_health(self) -> Resource:
@@ -35,7 +40,7 @@ class RibclClient:
         return within_nesting_limit(_PATH, health)
 
     def _post(self, script: Element) -> str:
-        reply = self._channel.request("POST", _PATH, {}, self._operations._serialize_xml(script).encode())
+        reply = self._channel.request("POST", _PATH, {}, tostring(script) + b"\r\n")
         if reply.status != 200:
             raise ResourceError(_PATH, f"answered HTTP {reply.status}", status=reply.status)
         if b"<!DOCTYPE" in reply.body:  # Its entities could expand without bound.
