@@ -1,8 +1,9 @@
-"""Installs the lab's pinned programs from conda-forge into .cache/, once."""
+"""Installs the lab's pinned programs from conda-forge, and other releases of Python libraries, into .cache/, once."""
 
 import asyncio
 import fcntl
 import hashlib
+import subprocess
 import sys
 from pathlib import Path
 
@@ -40,16 +41,45 @@ def newest_python():
     return _installed("python==3.13.16") / "python"
 
 
+def newest_ansible():
+    """The folder that holds the newest ansible-core's programs, with the collection's libraries as pinned."""
+    requirements, pins = ROOT / "requirements.txt", ROOT / "tests/requirements.txt"
+
+    def install(prefix):
+        subprocess.run([newest_python(), "-m", "venv", prefix], check=True)
+        _pip(prefix / "bin/python", "ansible-core", "--requirement", requirements, "--constraint", pins)
+
+    # A virtual environment cannot be moved, so its place is part of the key.
+    key = " ".join([str(newest_python()), requirements.read_text(), pins.read_text()])
+    return _once("libraries", key, "the newest ansible-core", install) / "bin"
+
+
+def libraries(*specs):
+    """A folder for PYTHONPATH, whose releases then stand in for the pinned ones."""
+    name = " ".join(specs)
+    key = f"{name} {sys.implementation.cache_tag}"
+    return _once("libraries", key, name, lambda to: _pip(sys.executable, "--no-deps", "--upgrade", "-t", to, *specs))
+
+
+def _pip(python, *arguments):
+    subprocess.run([python, "-m", "pip", "install", "--quiet", *arguments], check=True)
+
+
 def _installed(*specs):
-    prefix = CACHE / "programs" / hashlib.sha256(" ".join(specs).encode()).hexdigest()[:12]
+    name = " ".join(specs)
+    return _once("programs", name, name, lambda prefix: asyncio.run(_install(specs, prefix))) / "bin"
+
+
+def _once(folder, key, name, install):
+    prefix = CACHE / folder / hashlib.sha256(key.encode()).hexdigest()[:12]
     prefix.mkdir(parents=True, exist_ok=True)
     with (prefix / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # Test workers start at the same time.
         if not (prefix / "installed").exists():
-            print("Installing", *specs, file=sys.stderr, flush=True)
-            asyncio.run(_install(specs, prefix))
+            print("Installing", name, file=sys.stderr, flush=True)
+            install(prefix)
             (prefix / "installed").touch()
-    return prefix / "bin"
+    return prefix
 
 
 async def _install(specs, prefix):

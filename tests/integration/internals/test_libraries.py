@@ -1,0 +1,132 @@
+"""The libraries whose private names we use: at both ends of what is supported, and with those names gone."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from importlib.metadata import version
+
+import pytest
+from proliantutils.ilo.ribcl import RIBCLOperations
+from sushy.connector import Connector
+
+from plugins.module_utils._bmc.fleet import read_servers
+from plugins.module_utils._bmc.settings import parse_server
+from tests.lab import binaries
+from tests.lab.bmc import BmcFarm, build_server
+
+READ = """
+import json, sys
+from importlib.metadata import version
+from plugins.module_utils._bmc.fleet import read_servers
+from plugins.module_utils._bmc.settings import parse_server
+
+readings = read_servers([parse_server("ilo4", json.load(sys.stdin), {})])
+assert not readings.errors, readings.errors
+print(readings.servers["ilo4"]["health"]["status"], *(f"{name}=={version(name)}" for name in sys.argv[1:]))
+"""
+
+
+@pytest.fixture
+def farm(tmp_path):
+    with BmcFarm(tmp_path) as farm:
+        yield farm
+
+
+@pytest.fixture
+def ilo4(farm):
+    return farm.add(build_server("old", generation=4), password='<pä"ss&>')
+
+
+def options(bmc, **trust):
+    return {"address": bmc.address, "username": bmc.username, "password": bmc.password, **trust}
+
+
+def read(farm, *bmcs):
+    return read_servers([parse_server(bmc.address, options(bmc, ca_path=farm.ca_path), {}) for bmc in bmcs])
+
+
+def oldest(name):
+    floor = re.search(rf"\b{name}>=([\d.]+)", (binaries.ROOT / "requirements.txt").read_text())[1]
+    return f"{name}=={floor}{'.0' * (2 - floor.count('.'))}"
+
+
+@pytest.mark.parametrize("release", [oldest, lambda name: f"{name}=={version(name)}"], ids=["oldest", "pinned"])
+def test_an_ilo4_is_read_over_our_connection(release, farm):
+    """Neither library can check a fingerprint, so only our connection gets past this certificate."""
+    bmc = farm.add(build_server("old", generation=4), self_signed=True, password='<pä"ss&>')
+    bmc.fail("disk")
+    names = ["sushy", "proliantutils"]
+    specs = [release(name) for name in names]
+    done = subprocess.run(
+        [sys.executable, "-c", READ, *names],
+        input=json.dumps(options(bmc, fingerprint=bmc.fingerprint)),
+        cwd=binaries.ROOT,
+        env=os.environ | ({"PYTHONPATH": str(binaries.libraries(*specs))} if release is oldest else {}),
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout.split() == ["Degraded", *specs], done.stderr
+
+
+def test_the_cluster_is_reached_on_the_oldest_urllib3_and_kubernetes(fleet, cluster, tmp_path):
+    its_own_needs = ("google-auth==2.27.0", "cachetools==5.3.2", "rsa==4.9")
+    folder = binaries.libraries(oldest("urllib3"), oldest("kubernetes"), *its_own_needs)
+    fleet.environment["PYTHONPATH"] = str(folder)
+    fleet.add_server("w1")
+    # Only a pod's requests make the collection import kubernetes.
+    pod = {"kind": "Pod", "spec": {"containers": [{"name": "main", "resources": {"requests": {"cpu": "100m"}}}]}}
+    tasks = [
+        {"metalpool.k8s.placement_info": {"manifests": [pod]}, "register": "placed"},
+        {"assert": {"that": "placed.placements[0].fits == ['w1']"}},
+    ]
+    plays = [{"import_playbook": "metalpool.k8s.nodes"}, {"hosts": "localhost", "gather_facts": False, "tasks": tasks}]
+    (tmp_path / "play.json").write_text(json.dumps(plays))
+    run = fleet.run(playbook=tmp_path / "play.json")
+    assert (run.code, cluster.labels("w1").get("health")) == (0, "OK"), run
+
+
+def test_a_sushy_without_its_session_is_refused_before_any_request(farm, ilo4, monkeypatch):
+    original = Connector.__init__
+
+    def renaming(self, *arguments):
+        original(self, *arguments)
+        self._http = vars(self).pop("_session")
+
+    monkeypatch.setattr(Connector, "__init__", renaming)
+    error = read(farm, ilo4).errors[ilo4.address]
+    assert (error.kind, ilo4.log) == ("dependency", [])
+    assert error.message.endswith(f"pip install sushy=={version('sushy')}")
+
+
+@pytest.fixture
+def own_requests(monkeypatch):
+    """The proliantutils of a release that sends by another method. Lists where it then tried to connect."""
+    attempts, send = [], RIBCLOperations._request_ilo
+
+    def execute(self, *command):
+        return self._parse_output(send(self, self._create_dynamic_xml(*command)))
+
+    def refuse(self, request, **options):
+        attempts.append(request.url)
+        raise OSError
+
+    monkeypatch.setattr(RIBCLOperations, "_execute_command", execute)
+    monkeypatch.setattr("requests.adapters.HTTPAdapter.send", refuse)
+    return attempts
+
+
+def test_a_proliantutils_without_its_sender_costs_only_ilo4_and_sends_nothing(farm, ilo4, own_requests, monkeypatch):
+    monkeypatch.delattr(RIBCLOperations, "_request_ilo")
+    newer = farm.add(build_server("new"))
+    readings = read(farm, ilo4, newer)
+    assert list(readings.servers) == [newer.address]
+    error = readings.errors[ilo4.address]
+    assert (error.kind, own_requests, ilo4.logins) == ("dependency", [], 0)
+    assert error.message.endswith(f"pip install proliantutils=={version('proliantutils')}")
+
+
+def test_a_proliantutils_that_passes_its_sender_by_sends_nothing(farm, ilo4, own_requests):
+    assert read(farm, ilo4).servers[ilo4.address]["health"]["status"] == "Unknown"
+    assert own_requests == []
