@@ -14,8 +14,6 @@ from .._model.selector import Requirement
 from .._pools.settings import Pool
 from .values import TERMS, nested
 
-_DOWN = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
-
 
 def taints_among(marks: Marks) -> tuple[Taint, ...]:
     return tuple(Taint(mark.key, value, mark.effect) for mark, value in marks.items() if mark.effect)
@@ -42,13 +40,13 @@ class Target:
 
     def empty_pools(self, nodes: Collection[Node]) -> list[Pool]:
         """The external pools with no Node in service. A stopped VM leaves its Node behind, down or cordoned."""
-        serving = [node for node in nodes if not (_is_down(node) or _is_cordoned(node))]
+        serving = [node for node in nodes if not (node.is_down or _is_cordoned(node))]
         return [pool for pool in self.pools if pool.external and not any(map(pool.contains, serving))]
 
     def without_stopped(self, nodes: Collection[Node]) -> list[Node]:
         """Less the Nodes that are down in an empty pool, which would run no pod even if it tolerated them."""
         empty = Target(tuple(self.empty_pools(nodes)))
-        return [node for node in nodes if not (_is_down(node) and empty.contains(node))]
+        return [node for node in nodes if not (node.is_down and empty.contains(node))]
 
     def tolerations(self) -> dict[str, Any]:
         """That field of a pod's spec, if it is needed."""
@@ -87,10 +85,6 @@ class Target:
             if listed := {value for each in relevant if each.operator == "In" for value in each.values}:
                 choices[key] = [value for value in listed if all(each.matches({key: value}) for each in relevant)]
         return (Node("", dict(zip(choices, values, strict=True))) for values in product(*choices.values()))
-
-
-def _is_down(node: Node) -> bool:
-    return not node.ready or any(taint.key in _DOWN for taint in node.taints)
 
 
 def _is_cordoned(node: Node) -> bool:

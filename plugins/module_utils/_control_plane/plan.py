@@ -112,14 +112,16 @@ def _auto(plane: Sequence[Node], workers: Sequence[Node], version: Version, forc
     if usable := next(filter(_is_usable, workers), None):
         wanted = [_remembering(_closed(node, version)) for node in plane]
         return wanted, f"auto: {usable.name} can take ordinary pods", warnings
-    if not any(MEMORY in node.annotations for node in plane):
+    has_joined = any(MEMORY in node.annotations for node in plane)
+    if not has_joined and not any(node.is_down for node in workers):
         return [_opened(node) for node in plane], f"auto: {_shortage(workers)}", warnings
     # An outage opens nothing. Nor is it the time to close a Node that an administrator has opened by hand.
     warnings.append(
         f"No worker can take ordinary pods: {_shortage(workers)}. The control plane's taints stay as they are; "
         "control_plane_workloads=allow removes them."
     )
-    return [_remembering(node) for node in plane], "auto: a worker has joined before", warnings
+    wanted = [_remembering(node) if has_joined else node for node in plane]
+    return wanted, "auto: a worker has joined before", warnings
 
 
 def _is_usable(worker: Node) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .._model.pod import Pod
-from .._model.storage import CsiDaemonSet, Volume
+from .._model.storage import DaemonSet, Volume
 from .._model.workloads import Workloads
 from .client import ApiError, Client
 
@@ -16,12 +16,12 @@ _OCCUPYING_A_NODE = "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Faile
 def load_workloads(client: Client) -> Workloads:
     pods = list_pods(client)
     uses_claims = any(pod.claims or pod.ephemeral_claims for pod in pods)
-    workloads = Workloads(pods, _volumes_by_claim(client) if uses_claims else {})
-    if not workloads.known_drivers:
-        return workloads
-    daemon_sets = map(CsiDaemonSet.from_api, client.items("/apis/apps/v1/daemonsets"))
-    registered = registered_drivers(client)
-    return replace(workloads, csi_daemon_sets=tuple(filter(None, daemon_sets)), registered_drivers=registered)
+    workloads = Workloads(pods, _volumes_by_claim(client) if uses_claims else {}, list_daemon_sets(client))
+    return replace(workloads, registered_drivers=registered_drivers(client)) if workloads.known_drivers else workloads
+
+
+def list_daemon_sets(client: Client) -> tuple[DaemonSet, ...]:
+    return tuple(map(DaemonSet.from_api, client.items("/apis/apps/v1/daemonsets")))
 
 
 def list_pods(client: Client) -> tuple[Pod, ...]:

@@ -15,6 +15,7 @@ EFFECTS = (NO_SCHEDULE, "PreferNoSchedule", NO_EXECUTE)
 MASTER = "node-role.kubernetes.io/master"
 CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
 CORDON = "node.kubernetes.io/unschedulable"
+_DOWN = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 # Distributions give these labels different values, so only their presence counts.
 CONTROL_PLANE_LABELS = (
     CONTROL_PLANE,
@@ -71,6 +72,10 @@ class Node:
     @property
     def role(self) -> str:
         return "control-plane" if self.is_control_plane else "worker"
+
+    @property
+    def is_down(self) -> bool:
+        return not self.ready or any(taint.key in _DOWN for taint in self.taints)
 
     @property
     def takes_ordinary_pods(self) -> bool:

@@ -116,6 +116,7 @@ class Pod:
     uid: str = ""
     node: str | None = None
     controller: str | None = None
+    controller_name: str | None = None
     static: bool = False
     phase: str = "Running"
     terminating: bool = False
@@ -127,6 +128,7 @@ class Pod:
     inline_drivers: tuple[str, ...] = ()
     claims: tuple[str, ...] = ()
     ephemeral_claims: tuple[str, ...] = ()
+    empty_dirs: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"
@@ -148,6 +150,7 @@ class Pod:
     def from_api(cls, pod: Json) -> Pod:
         metadata, spec = pod["metadata"], pod.get("spec") or {}
         owners, volumes = metadata.get("ownerReferences") or (), spec.get("volumes") or ()
+        controller: Json = next((owner for owner in owners if owner.get("controller")), {})
         namespace, name = metadata.get("namespace", "default"), metadata["name"]
         anti_affinity = ((spec.get("affinity") or {}).get("podAntiAffinity") or {}).get(REQUIRED) or ()
         ports = [port for container in spec.get("containers") or () for port in container.get("ports") or ()]
@@ -156,7 +159,8 @@ class Pod:
             name=name,
             uid=metadata.get("uid", ""),
             node=spec.get("nodeName") or None,
-            controller=next((owner["kind"] for owner in owners if owner.get("controller")), None),
+            controller=controller.get("kind"),
+            controller_name=controller.get("name"),
             static="kubernetes.io/config.mirror" in (metadata.get("annotations") or {}),
             phase=(pod.get("status") or {}).get("phase", "Pending"),
             terminating="deletionTimestamp" in metadata,
@@ -172,4 +176,5 @@ class Pod:
                 each["persistentVolumeClaim"]["claimName"] for each in volumes if "persistentVolumeClaim" in each
             ),
             ephemeral_claims=tuple(f"{name}-{each['name']}" for each in volumes if "ephemeral" in each),
+            empty_dirs=tuple(each["name"] for each in volumes if "emptyDir" in each),
         )

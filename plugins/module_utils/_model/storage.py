@@ -1,4 +1,4 @@
-"""Persistent volumes, and the DaemonSets that run CSI drivers."""
+"""Persistent volumes, and DaemonSets, some of which run CSI drivers."""
 
 from __future__ import annotations
 
@@ -31,8 +31,8 @@ class Volume:
 
 
 @dataclass(frozen=True)
-class CsiDaemonSet:
-    """Nothing in the API links a DaemonSet to its driver, but the name is usually among its `words`."""
+class DaemonSet:
+    """Only a CSI driver's has `words`. Nothing in the API links it to its driver, whose name is usually among them."""
 
     namespace: str
     name: str
@@ -43,8 +43,7 @@ class CsiDaemonSet:
         return f"{self.namespace}/{self.name}"
 
     @classmethod
-    def from_api(cls, daemon_set: Json) -> CsiDaemonSet | None:
-        """None for a DaemonSet that does not look like a CSI driver."""
+    def from_api(cls, daemon_set: Json) -> DaemonSet:
         metadata, spec = daemon_set["metadata"], daemon_set["spec"]["template"]["spec"]
         texts = [volume["hostPath"]["path"] for volume in spec.get("volumes") or () if "hostPath" in volume]
         for container in (*(spec.get("initContainers") or ()), *spec["containers"]):
@@ -52,7 +51,5 @@ class CsiDaemonSet:
             texts += [*(container.get("command") or ()), *(container.get("args") or ())]
             texts += [variable.get("value", "") for variable in container.get("env") or ()]
         text = " ".join(texts)
-        if not any(sign in text for sign in _CSI_SIGNS):
-            return None
-        words = frozenset(re.findall(r"[\w.-]+", text))
+        words = frozenset(re.findall(r"[\w.-]+", text) if any(sign in text for sign in _CSI_SIGNS) else ())
         return cls(metadata["namespace"], metadata["name"], Constraints.of_daemon_set(spec), words)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from .pod import Pod
-from .storage import CsiDaemonSet, Volume
+from .storage import DaemonSet, Volume
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Workloads:
 
     pods: tuple[Pod, ...] = ()
     volumes: Mapping[tuple[str, str], Volume] = field(default_factory=dict)
-    csi_daemon_sets: tuple[CsiDaemonSet, ...] = ()
+    daemon_sets: tuple[DaemonSet, ...] = ()
     registered_drivers: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
     def pods_on(self, node_name: str) -> tuple[Pod, ...]:
@@ -34,6 +34,10 @@ class Workloads:
         """The CSI drivers that the pod needs on its Node."""
         volumes = self._bound(pod, (*pod.claims, *pod.ephemeral_claims))
         return tuple(sorted({*pod.inline_drivers, *(volume.driver for volume in volumes if volume.driver)}))
+
+    @cached_property
+    def csi_daemon_sets(self) -> tuple[DaemonSet, ...]:
+        return tuple(each for each in self.daemon_sets if each.words)
 
     @cached_property
     def known_drivers(self) -> frozenset[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from typing import Protocol
 
 from .._common.waiting import throttled
@@ -12,9 +13,10 @@ from .._drain.eviction import evict, eviction_obstacle
 from .._drain.run import Evictor
 from .._kube.client import Client
 from .._kube.nodes import list_nodes, read_node, write_node
-from .._kube.workloads import load_workloads
+from .._kube.workloads import list_daemon_sets, load_workloads
 from .._model.node import Node
 from .._model.pod import Pod
+from .._model.storage import DaemonSet
 from .._model.workloads import Workloads
 from .planning.plan import Step, replan_step
 from .planning.survey import Survey
@@ -26,6 +28,9 @@ class Cluster(Evictor, Protocol):
     def nodes(self) -> Mapping[str, Node]: ...
 
     def workloads(self) -> Workloads: ...
+
+    def daemon_sets(self) -> Sequence[DaemonSet]:
+        """They cost little to list, and say whether the pods are worth listing."""
 
     def write(self, steps: Sequence[Step], survey: Survey, written: Callable[[Step], None]) -> list[str]:
         """Tells `written` of each step as it lands. Returns the Nodes that have changed too much for theirs."""
@@ -49,6 +54,9 @@ class LiveCluster:
 
     def workloads(self) -> Workloads:
         return load_workloads(self._client)
+
+    def daemon_sets(self) -> Sequence[DaemonSet]:
+        return list_daemon_sets(self._client)
 
     def write(self, steps: Sequence[Step], survey: Survey, written: Callable[[Step], None]) -> list[str]:
         pool = ThreadPoolExecutor(survey.policy.workers)
@@ -90,12 +98,21 @@ class Rehearsal:
         load: Callable[[], Workloads],
         now: int,
         eviction_obstacle: Callable[[], str | None] = lambda: None,
+        daemon_sets: Callable[[], Sequence[DaemonSet]] | None = None,
     ) -> None:
+        self.daemon_sets: Callable[[], Sequence[DaemonSet]] = cache(
+            daemon_sets or (lambda: self.workloads().daemon_sets)
+        )
         self.eviction_obstacle = eviction_obstacle
         self._nodes = dict(nodes)
         self._load = load
         self._loaded: Workloads | None = None
         self._now = now
+
+    @classmethod
+    def of(cls, client: Client) -> Rehearsal:
+        obstacle, daemon_sets = partial(eviction_obstacle, client), partial(list_daemon_sets, client)
+        return cls(list_nodes(client), partial(load_workloads, client), int(client.now()), obstacle, daemon_sets)
 
     def now(self) -> int:
         return self._now

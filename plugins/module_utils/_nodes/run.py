@@ -6,17 +6,14 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from .._common.errors import InvalidInputError, MetalpoolError, Problem
 from .._common.text import some
-from .._drain.eviction import eviction_obstacle
 from .._drain.run import Drain
 from .._kube.client import Client
 from .._kube.lease import held_lease
 from .._kube.nodes import list_nodes
 from .._kube.settings import Access
-from .._kube.workloads import load_workloads
 from .._model.node import Node
 from .._model.pod import Pod
 from .._model.workloads import Workloads
@@ -100,9 +97,7 @@ def reconcile(
 
 
 def _rehearse(client: Client, fleet: Fleet, digest: str | None) -> NodesResult:
-    rehearsal = Rehearsal(
-        list_nodes(client), partial(load_workloads, client), int(client.now()), partial(eviction_obstacle, client)
-    )
+    rehearsal = Rehearsal.of(client)
     outcome = converge(rehearsal, fleet, fleet.plan(rehearsal))
     if digest and digest != outcome.digest:
         raise MetalpoolError(

@@ -92,6 +92,12 @@ class Policy(LabelKeys, Pools):
         False,
         "Lets a change that is held only for its running pods go ahead, by evicting them.",
     )
+    drain_delete_emptydir: bool = variable(
+        "nodes_drain_delete_emptydir",
+        values.boolean,
+        True,
+        "V(false) holds a change whose drain would lose emptyDir data.",
+    )
     drain_timeout: int = variable("nodes_drain_timeout", values.seconds, "10m", "How long one Node's drain may take.")
     workers: int = variable("nodes_workers", values.positive, 8, "How many Nodes are written at once.")
     on_unreadable: str = variable(

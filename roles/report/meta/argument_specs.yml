@@ -189,6 +189,10 @@ argument_specs:
           True or false.
         type: raw
         default: false
+      nodes_drain_delete_emptydir:
+        description: V(false) holds a change whose drain would lose emptyDir data. True or false.
+        type: raw
+        default: true
       nodes_drain_timeout:
         description: How long one Node's drain may take. In seconds, or as a time such as V(10m).
         type: str

@@ -58,15 +58,20 @@ def test_an_outdated_taint_stays_with_a_warning():
         ([node("w", {"kubernetes.io/os": "windows"})], "w runs Windows"),
     ],
 )
-def test_without_a_usable_worker_forbid_is_refused_and_auto_allows(workers, shortage):
+def test_without_a_usable_worker_forbid_is_refused_and_auto_allows_unless_one_is_down(workers, shortage):
     with pytest.raises(MetalpoolError, match=f"{shortage}.*control_plane_force"):
         plan("forbid", control(), *workers)
 
     assert taints(plan("forbid", control(), *workers, force=True)) == [NEW]
     assert not plan("forbid", control(NEW), *workers).changes
-    assert [str(change) for change in plan("auto", control(NEW), *workers).changes] == [
-        f"control1: remove the taint {NEW} (auto: {shortage})"
-    ]
+    opened = [] if "not Ready" in shortage else [f"control1: remove the taint {NEW} (auto: {shortage})"]
+    assert [str(change) for change in plan("auto", control(NEW), *workers).changes] == opened
+
+
+@pytest.mark.parametrize("down", [node("w", ready=False), node("w", {}, ["node.kubernetes.io/unreachable:NoExecute"])])
+def test_a_first_auto_run_during_an_outage_opens_nothing(down):
+    planned = plan("auto", control(NEW), down, node("gpu", {}, ["gpu:NoSchedule"]))
+    assert (planned.changes, "taints stay as they are" in planned.warnings[0]) == ((), True)
 
 
 def test_allow_warns_only_where_workers_exist_and_names_taints_that_remain():

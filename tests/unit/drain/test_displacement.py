@@ -3,7 +3,7 @@ import pytest
 from plugins.module_utils._drain.displacement import displaced, stranded
 from plugins.module_utils._model.pod import REQUIRED
 from plugins.module_utils._model.selector import Affinity, Term, equalities
-from plugins.module_utils._model.storage import CsiDaemonSet, Volume
+from plugins.module_utils._model.storage import DaemonSet, Volume
 from plugins.module_utils._model.workloads import Workloads
 from tests.unit.placement.objects import affinity, container, node, pod
 
@@ -21,7 +21,7 @@ IN_POOL = Affinity((Term(equalities(POOL)),))
 def daemon_set(directory=DRIVER, name="csi", **spec):
     paths = ("/var/lib/kubelet/plugins_registry", f"/var/lib/kubelet/plugins/{directory}/")
     spec |= {"containers": [{"name": "main"}], "volumes": [{"hostPath": {"path": path}} for path in paths]}
-    return CsiDaemonSet.from_api(
+    return DaemonSet.from_api(
         {"metadata": {"namespace": "storage", "name": name}, "spec": {"template": {"spec": spec}}}
     )
 
@@ -94,7 +94,7 @@ def test_a_daemon_set_that_names_no_known_driver_may_run_any(daemon_sets, harmed
 def test_an_ordinary_daemon_set_is_no_csi_driver():
     template = {"spec": {"containers": [{"name": "logs", "args": [DRIVER]}]}}
 
-    assert CsiDaemonSet.from_api({"metadata": {}, "spec": {"template": template}}) is None
+    assert not DaemonSet.from_api({"metadata": {"namespace": "a", "name": "b"}, "spec": {"template": template}}).words
 
 
 @pytest.mark.parametrize(
