@@ -31,7 +31,7 @@ class ActionModule(ControllerAction):
         )
         earlier = Variables(inventory.variables(str(task_vars["inventory_hostname"]), [PLANNED_NODES]), problems)
         planned: dict[str, Any] = earlier.read(PLANNED_NODES, values.mapping, {})
-        problems.raise_if_any()
+        self.refuse_bad_input(inventory, problems, is_configured=settings.workloads is not None)
         if settings.workloads is None:
             return ControlPlaneResult().as_result() | {"planned": planned}
         with self.connected(connection) as client:

@@ -29,7 +29,7 @@ class ActionModule(ControllerAction):
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
         variables = Variables(inventory.cluster_settings(names_of(*self.VARIABLES)), problems)
         pod, namespace, cluster_id, connection = map(variables.get, declared(*self.VARIABLES))
-        problems.raise_if_any()
+        self.refuse_bad_input(inventory, problems)
         with self.connected(connection) as client:
             check_cluster_id(client, cluster_id)
             # Ansible is slow to carry a list of every Node for every pod, and the playbook needs only the words.

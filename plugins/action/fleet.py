@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ..module_utils._common.errors import MetalpoolError, Problems
@@ -15,8 +16,9 @@ from ..module_utils._model.planned import describe_planned
 from ..module_utils._nodes.result import node_report
 from ..module_utils._nodes.run import reconcile
 from ..module_utils._nodes.settings import APPLY_DIGEST, sources_for_tags
-from ..plugin_utils._fleet import FleetAction
+from ..plugin_utils._fleet import FleetAction, differs
 from ..plugin_utils._inventory import Inventory
+from ..plugin_utils._slips import misspelt_tags
 
 _OTHER_PARTS = frozenset({"control_plane", "node_sitter", "stackable", "flink"})
 
@@ -25,8 +27,12 @@ class ActionModule(FleetAction):
     VARIABLES = (*FleetAction.VARIABLES, APPLY_DIGEST)
 
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
-        tags = task_vars["ansible_run_tags"]
-        sources = sources_for_tags(tags, task_vars["ansible_skip_tags"], inventory.own_tags)
+        tags, skip = task_vars["ansible_run_tags"], inventory.skipped_tags
+        sources = sources_for_tags(tags, skip, inventory.own_tags)
+        slips = misspelt_tags([*tags, *skip], {*SOURCES, *_OTHER_PARTS, *inventory.own_tags})
+        meant = sources_for_tags(
+            [slips.get(each, each) for each in tags], [slips.get(each, each) for each in skip], inventory.own_tags
+        )
         if not sources:
             skipped = f"Nodes were left alone, since the tags select none of: {', '.join(SOURCES)}"
             warnings = [skipped] if _OTHER_PARTS.isdisjoint(tags) else []  # A misspelt tag must not pass unseen.
@@ -36,6 +42,9 @@ class ActionModule(FleetAction):
         given = inventory.variables(task_vars["inventory_hostname"], [APPLY_DIGEST.name])
         digest = Variables(given, problems).get(APPLY_DIGEST)
         with self.open_fleet(inventory, problems, sources) as (client, fleet, access):
+            if meant != sources and differs(fleet, replace(fleet.policy, sources=meant), fleet.hosts, client):
+                hints = "; ".join(f"{tag} is no tag: did you mean {right}?" for tag, right in slips.items())
+                raise MetalpoolError(f"Nothing was written, since a misspelt tag would change the plan. {hints}")
             outcome = reconcile(client, fleet, access, check_mode, self.progress, digest)
             if not (outcome.before.managed or access.cluster_id):
                 with suppress(MetalpoolError):  # An account may lack the right to look it up.

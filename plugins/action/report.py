@@ -42,7 +42,7 @@ class ActionModule(FleetAction):
         names = names_of(ReportSettings)
         given = {host: inventory.variables(host, names) for host in inventory.play_hosts}
         settings = read_report_settings(Variables(inventory.shared(given, names), problems))
-        with self.open_fleet(inventory, problems, frozenset(SOURCES)) as (client, fleet, _access):
+        with self.open_fleet(inventory, problems, frozenset(SOURCES), writes=False) as (client, fleet, _access):
             nodes, workloads = list_nodes(client), load_workloads(client)
             drivers = workloads.registered_drivers or registered_drivers(client)
             seen = observe(fleet, nodes, workloads, drivers, int(client.now()), partial(eviction_obstacle, client))

@@ -39,7 +39,7 @@ class ActionModule(ControllerAction):
         path = pin_path(settings, inventory.sources)
         with settings.checking(TRUST_FILE):
             load_pins(path)
-        problems.raise_if_any()
+        self.refuse_bad_input(inventory, problems)
 
         readings = Routes(JumpHosts(self).start_module, workers, self.progress).certificates(endpoints)
         result = record_fingerprints(path, endpoints, readings, own_pins, accepted, self._task.check_mode)

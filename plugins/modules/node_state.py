@@ -48,16 +48,22 @@ options:
       state:
         description: Replaces O(state) for this Node.
         type: str
-        choices: [present, absent]
+        choices: [present, restored, absent]
       verify_uuid:
         description: Whether facts are refused when their system UUID differs from the Node's.
         type: bool
         default: true
   state:
-    description: V(absent) removes everything that this collection owns on the Nodes.
+    description: V(restored) leaves the Nodes as this collection found them. V(absent) removes all that it owns there.
     type: str
-    choices: [present, absent]
+    choices: [present, restored, absent]
     default: present
+  manager:
+    description:
+      - A name under which this task keeps its C(labels) and C(taints), beside the inventory's and other managers'.
+        It removes only those, and no run of the C(nodes) role removes them while the Node is managed.
+      - Without it, the task's labels and taints take the place of the inventory's C(node_labels) and C(node_taints).
+    type: str
   hardware:
     description: Facts by machine name, as in RV(metalpool.k8s.hardware_info#module:servers).
     type: dict
@@ -71,7 +77,7 @@ options:
   sources:
     description:
       - The sources to apply. What the others own is left alone.
-      - So is a source whose input is left out, unless all O(nodes) are absent. That is V(pool) without O(pools),
+      - So is a source whose input is left out, unless none of O(nodes) is present. That is V(pool) without O(pools),
         V(rules) without O(rules), and the BMC's three without O(hardware). An empty list removes all pools or rules.
     type: list
     elements: str
@@ -99,10 +105,11 @@ EXAMPLES = r"""
         match: {hardware.health.components.storage: Critical}
         taints: ["hardware.metalpool/storage=critical:NoSchedule"]
 
-- name: Change only labels of your own
+- name: Keep a label of this play's own, beside the inventory's
   metalpool.k8s.node_state:
+    manager: incidents
     nodes:
-      - {name: worker1, labels: {rack: r14}}
+      - {name: worker1, labels: {ticket: INC1}}
 """
 
 RETURN = r"""
@@ -160,6 +167,7 @@ from ..module_utils._common.variables import specs_of
 from ..module_utils._kube.client import Client
 from ..module_utils._kube.module import run_cluster_module
 from ..module_utils._model.marks import SOURCES
+from ..module_utils._nodes.hosts import STATES
 from ..module_utils._nodes.options import STATE_OPTIONS, fleet_from_options
 from ..module_utils._nodes.result import node_report
 from ..module_utils._nodes.run import reconcile
@@ -171,12 +179,13 @@ NODE = {
     "labels": {"type": "dict"},
     "taints": {"type": "list", "elements": "raw"},
     "pool": {"type": "str"},
-    "state": {"type": "str", "choices": ["present", "absent"]},
+    "state": {"type": "str", "choices": list(STATES)},
     "verify_uuid": {"type": "bool", "default": True},
 }
 OPTIONS = {
     "nodes": {"type": "list", "elements": "dict", "required": True, "options": NODE},
-    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "state": {"type": "str", "choices": list(STATES), "default": "present"},
+    "manager": {"type": "str"},
     "hardware": {"type": "dict", "default": {}},
     "hardware_errors": {"type": "dict", "default": {}},
     "sources": {"type": "list", "elements": "str", "choices": list(SOURCES), "default": list(SOURCES)},

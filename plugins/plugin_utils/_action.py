@@ -20,15 +20,16 @@ from ansible.utils.display import Display
 from ..module_utils._common import values
 from ..module_utils._common.errors import InvalidValueError, MetalpoolError, Problems
 from ..module_utils._common.text import printable
-from ..module_utils._common.variables import Declarations, Variable
+from ..module_utils._common.variables import Declarations, Variable, declared
 from ..module_utils._kube.client import Client, connect
 from ..module_utils._kube.options import CONNECTION_NAMES, CONNECTION_OPTIONS
 from ._inventory import Inventory
+from ._slips import judge_slips, misspelt_tags
 
 
 @values.kind("dict")
 def validated_connection(value: object) -> dict[str, Any]:
-    result = ArgumentSpecValidator(CONNECTION_OPTIONS).validate(values.mapping(value, CONNECTION_NAMES))
+    result = ArgumentSpecValidator(CONNECTION_OPTIONS).validate(values.mapping(values.tree(value), CONNECTION_NAMES))
     if result.error_messages:
         raise InvalidValueError("; ".join(result.error_messages))
     return dict(result.validated_parameters)
@@ -39,6 +40,7 @@ CLUSTER = Variable(
     validated_connection,
     None,
     "The connection options of M(metalpool.k8s.node_state), such as C(kubeconfig) and C(context). Helm gets them too.",
+    on_slip="stop",
     secret=True,
 )
 
@@ -66,12 +68,25 @@ class ControllerAction(ActionBase):
         problems = Problems()
         try:
             with _stopping_tidily():
-                result = self.perform(Inventory(self._task, self._templar, task_vars, problems), task_vars, problems)
+                inventory = Inventory(self._task, self._templar, task_vars, problems, declared(*self.VARIABLES))
+                result = self.perform(inventory, task_vars, problems)
         except MetalpoolError as error:
             return {"failed": True, "changed": False, "msg": str(error)}
         for warning in result.pop("warnings", ()):
             Display().warning(printable(warning))
         return result
+
+    def refuse_bad_input(self, inventory: Inventory, problems: Problems, is_configured: bool = True) -> None:
+        """Call once the variables are read. A role that is not configured is stopped only by a slip in its own."""
+        judge_slips(
+            inventory.slips.values(),
+            problems,
+            lambda slip: is_configured or not slip.meant.name.startswith("metalpool_"),
+        )
+        for tag, meant in misspelt_tags(inventory.skipped_tags, inventory.own_tags).items():
+            if is_configured:
+                problems.add(None, "--skip-tags", f"{tag} skips nothing; did you mean {meant}?")
+        problems.raise_if_any()
 
     @staticmethod
     def progress(message: str) -> None:

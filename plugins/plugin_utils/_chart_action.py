@@ -40,7 +40,7 @@ class ChartAction(ControllerAction):
         variables = Variables(given, problems)
         settings, connection = read_settings(variables), variables.get(CLUSTER)
         job = self.read(variables, settings)
-        problems.raise_if_any()
+        self.refuse_bad_input(inventory, problems, is_configured=not isinstance(job, str))
         if isinstance(job, str):
             return ChartResult(lines=[job]).as_result()
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from ..module_utils._bmc.routes import Routes, read_routed
 from ..module_utils._bmc.settings import ADDRESS, WORKERS, Server
-from ..module_utils._common.errors import MetalpoolError, Problems
-from ..module_utils._common.variables import Declarations, Variables, names_of
+from ..module_utils._common.errors import InvalidInputError, MetalpoolError, Problems
+from ..module_utils._common.variables import Declarations, Variables, declared, names_of
 from ..module_utils._kube.client import Client
 from ..module_utils._kube.cluster import check_cluster_id
 from ..module_utils._kube.nodes import list_nodes
@@ -28,9 +28,12 @@ from ..module_utils._trust.pin_file import TRUST_FILE, recorded_pins
 from ._action import CLUSTER, ControllerAction
 from ._inventory import Inventory
 from ._jump_hosts import JumpHosts
+from ._slips import UNKNOWN, Slip, judge_slips
 
+Given = Mapping[str, Mapping[str, Any]]
 PER_HOST: Declarations = (Server, Host, *MARKS)
-_FOR_ALL: Declarations = (Policy, Access, CLUSTER, TRUST_FILE, WORKERS, STARTUP_TAINT)
+_FOR_CLUSTER: Declarations = (Policy, Access, CLUSTER, STARTUP_TAINT)
+_FOR_ALL: Declarations = (*_FOR_CLUSTER, TRUST_FILE, WORKERS)
 
 
 class FleetAction(ControllerAction):
@@ -38,12 +41,14 @@ class FleetAction(ControllerAction):
 
     @contextmanager
     def open_fleet(
-        self, inventory: Inventory, problems: Problems, sources: frozenset[str]
+        self, inventory: Inventory, problems: Problems, sources: frozenset[str], writes: bool = True
     ) -> Iterator[tuple[Client, Fleet, Access]]:
         """Raises for everything in `problems`, so a caller checks its own variables first."""
         names = (*names_of(*_FOR_ALL, Host, *MARKS, ADDRESS), *FOREIGN_VARIABLES, "bmc_via")
         given = {name: inventory.variables(name, names) for name in inventory.play_hosts}
         settings = Variables(inventory.shared(given, names_of(*_FOR_ALL)), problems)
+        outside = _same_cluster(inventory.outside(names), settings)
+        inventory.shared(given | _completed(outside, settings), names_of(*_FOR_CLUSTER))
         policy, access = read_policy(settings, sources), settings.load(Access)
         hosts = _hosts(given, policy, problems)
         # A BMC's credentials are looked at only if it is going to be read.
@@ -52,9 +57,14 @@ class FleetAction(ControllerAction):
         if key := settings.get(STARTUP_TAINT):
             refuse_permanent_use(settings, key, policy, ((host.name, host.marks) for host in hosts))
         routes = Routes(JumpHosts(self).start_module, settings.get(WORKERS), self.progress)
-        whole = WholeInventory(inventory.all_hosts, cache(partial(_others, inventory, policy)), bool(access.cluster_id))
+        whole = WholeInventory(inventory.all_hosts, cache(partial(_others, outside, policy)), bool(access.cluster_id))
         fleet = Fleet(hosts, policy, None if inventory.is_slice else whole)
 
+        # Whether another slip matters shows only in the plan.
+        planned = [each for each in inventory.slips.values() if each.meant in declared(Policy, Host, *MARKS)]
+        planned = [each for each in planned if writes and each.meant.on_slip == "weigh"]
+        others = [each for each in inventory.slips.values() if each not in planned]
+        judge_slips(others, problems, lambda slip: writes and bool(policy.needed_facts))
         connection = settings.get(CLUSTER)
         if problems.found and (connection or settings.raw(CLUSTER) is None):  # Any other cluster would be a guess.
             # One message lists every problem, so add those that only the cluster can show, if it answers.
@@ -68,10 +78,44 @@ class FleetAction(ControllerAction):
             if unread := [host for host in hosts if host.has_bmc and host.name not in read]:
                 servers += _servers(inventory, needing_proof(unread, list_nodes(client), policy.owner), settings)
                 problems.raise_if_any()
-            yield client, replace(fleet, hosts=with_hardware(hosts, servers, policy, routes)), access
+            fleet = replace(fleet, hosts=with_hardware(hosts, servers, policy, routes))
+            judge_slips(planned, problems, partial(_changes_plan, fleet, given, settings, client))
+            problems.raise_if_any()
+            yield client, fleet, access
 
 
-def _hosts(given: Mapping[str, Mapping[str, Any]], policy: Policy, problems: Problems) -> list[Host]:
+def differs(fleet: Fleet, policy: Policy, hosts: Sequence[Host], client: Client) -> bool:
+    """Whether the plan would be another with this policy and these hosts, or could be with facts that were not read."""
+    if not policy.needed_facts <= fleet.policy.needed_facts and any(host.has_bmc for host in hosts):
+        return True
+    nodes, now = list_nodes(client), int(client.now())
+
+    def edits(each: Fleet) -> object:
+        drafts = each.survey(nodes, now).drafts.values()
+        return {(draft.name, edit.mark, edit.after) for draft in drafts for edit in draft.edits if edit.alters}
+
+    return edits(fleet) != edits(replace(fleet, policy=policy, hosts=hosts))
+
+
+def _changes_plan(fleet: Fleet, given: Given, settings: Variables, client: Client, slip: Slip) -> bool:
+    if UNKNOWN in slip.given.values():
+        return True
+    problems, name = Problems(), slip.meant.name
+    corrected = {
+        host: {**found, name: slip.given[host]} if host in slip.given else found for host, found in given.items()
+    }
+    policy = read_policy(
+        Variables({**settings.given, name: next(iter(slip.given.values()))}, problems), fleet.policy.sources
+    )
+    pairs = zip(_hosts(corrected, policy, problems), fleet.hosts, strict=True)
+    hosts = [replace(host, facts=read.facts, error=read.error) for host, read in pairs]
+    try:
+        return differs(fleet, policy, hosts, client)
+    except InvalidInputError:
+        return True
+
+
+def _hosts(given: Given, policy: Policy, problems: Problems) -> list[Host]:
     hosts = []
     jump_hosts = {str(found.get("bmc_via")) for found in given.values()}
     for name, found in given.items():
@@ -81,11 +125,36 @@ def _hosts(given: Mapping[str, Mapping[str, Any]], policy: Policy, problems: Pro
     return hosts
 
 
-def _others(inventory: Inventory, policy: Policy) -> list[Host]:
+def _same_cluster(outside: Given, settings: Variables) -> Given:
+    """One inventory may hold several clusters, or owners, between which --limit chooses."""
+
+    def is_apart(found: Mapping[str, Any]) -> bool:
+        names = [name for name in (CLUSTER.name, "metalpool_cluster_id", "nodes_owner") if settings.raw(name)]
+        return any(found.get(name) != settings.raw(name) for name in names)
+
+    return {host: found for host, found in outside.items() if not is_apart(found)}
+
+
+def _completed(outside: Given, settings: Variables) -> dict[str, Mapping[str, Any]]:
+    """A host with none of our variables of its own may be no Node at all, so it need not have the cluster's."""
+    own = names_of(ADDRESS, Host, *MARKS)
+    return {
+        host: {
+            **({} if found.keys() & own else settings.given),
+            **{name: settings.raw(name) if value is UNKNOWN else value for name, value in found.items()},
+        }
+        for host, found in outside.items()
+    }
+
+
+def _others(outside: Given, policy: Policy) -> list[Host]:
     """The hosts outside this run, with only what it takes to find their Nodes."""
-    in_run, names = set(inventory.play_hosts), ("node_name", *FOREIGN_VARIABLES)
-    given = {name: inventory.variables(name, names) for name in inventory.all_hosts if name not in in_run}
-    return _hosts(given, policy, Problems())
+    names = {"node_name", *FOREIGN_VARIABLES}
+    return _hosts(
+        {host: {name: found[name] for name in names & found.keys()} for host, found in outside.items()},
+        policy,
+        Problems(),
+    )
 
 
 def _servers(inventory: Inventory, hosts: Sequence[Host], settings: Variables) -> list[Server]:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 
 from ..module_utils._common.errors import MetalpoolError, Problems
+from ..module_utils._common.slips import meant_by
 from ..module_utils._common.text import some
+from ..module_utils._common.variables import Variable
 from ._internals.variables import find_host, task_variables
+from ._slips import UNKNOWN, Slip
 from ._yaml_spelling import SpellingCheck
 
 if TYPE_CHECKING:
@@ -26,11 +29,23 @@ class Inventory:
     `hostvars` would leave out play and role variables, and the task's variables are those of the first host only.
     """
 
-    def __init__(self, task: Task, templar: Templar, task_vars: Mapping[str, Any], problems: Problems) -> None:
+    def __init__(
+        self,
+        task: Task,
+        templar: Templar,
+        task_vars: Mapping[str, Any],
+        problems: Problems,
+        ours: Sequence[Variable] = (),
+    ) -> None:
+        """Among the variables of each host that is read, it notes the `slips` for `ours`."""
+        self.slips: dict[str, Slip] = {}
+        self._ours = {each.name: each for each in ours}
+        self._meant = cache(partial(meant_by, ours=self._ours))
         self.all_hosts = [str(name) for name in task_vars["groups"]["all"]]
         self._play_hosts = [str(name) for name in task_vars["ansible_play_batch"]]
         self._task_vars = task_vars
         self.sources = [str(source) for source in task_vars.get("ansible_inventory_sources") or ()]
+        self.skipped_tags = [str(tag) for tag in task_vars.get("ansible_skip_tags") or ()]
         # An AWX slice gets only its share of the hosts. Its one sign is a workflow named after its own template.
         workflow = task_vars.get("awx_workflow_job_name")
         self.is_slice = workflow is not None and workflow == task_vars.get("awx_job_template_name")
@@ -56,6 +71,7 @@ class Inventory:
     def variables(self, host: str, names: Collection[str]) -> dict[str, Any]:
         """Those of `names` that the host has, templated and as plain Python values."""
         available = self._available(host)
+        self._note_slips(host, available)
         found = {}
         for name in names:
             if name in available:
@@ -69,6 +85,14 @@ class Inventory:
                     # Ansible's message can quote the value, which may be a password.
                     remedy = "check its template or vault password, or mark a value that holds {{ as !unsafe"
                     self._problems.add_unusable(host, name, f"cannot be evaluated; {remedy}")
+        return found
+
+    def outside(self, names: Collection[str]) -> dict[str, dict[str, Any]]:
+        """The same for each host outside this run. What cannot be evaluated is no problem here, but UNKNOWN."""
+        in_run, found = set(self.play_hosts), {}
+        for host in (name for name in self.all_hosts if name not in in_run):
+            available = self._available(host)
+            found[host] = {name: self._try(name, available) for name in names if name in available}
         return found
 
     def shared(self, by_host: Mapping[str, Mapping[str, Any]], names: Sequence[str]) -> dict[str, Any]:
@@ -93,6 +117,20 @@ class Inventory:
         """For a play on localhost: the settings that it and every host of the inventory agree on."""
         hosts = dict.fromkeys([*self.all_hosts, *self._play_hosts])
         return self.shared({host: self.variables(host, names) for host in hosts}, names)
+
+    def _note_slips(self, host: str, available: dict[str, Any]) -> None:
+        for name in available:
+            if (meant := self._meant(name)) and meant not in available:
+                slip = self.slips.setdefault(name, Slip(str(name), self._ours[meant]))
+                slip.given[host] = self._try(name, available)
+
+    def _try(self, name: str, available: dict[str, Any]) -> object:
+        if id(available[name]) in self._constants:
+            return self._constants[id(available[name])][1]
+        try:
+            return plain(self._templar.copy_with_new_env(available_variables=available).template(available[name]))
+        except AnsibleError:
+            return UNKNOWN
 
     def _levels(self) -> Iterator[Any]:
         """The task and the includes that hold it, since a task inherits nothing from a dynamic include."""

@@ -39,11 +39,11 @@ class SpellingCheck:
         self._files: dict[str, dict[_Position, _Scalar]] = {}
 
     def mistakes(self, variable: str, value: object) -> Iterator[str]:
-        if not variable.startswith(_CHECKED):
+        if not (variable.startswith(_CHECKED) or variable.endswith("_password")):
             return
         for (path, line, _column), typed, read in self._misread(value, variable in _TEXT_FIELDS):
             place = f"{path}, line {line}"
-            if variable == "bmc_password":
+            if variable.endswith("_password"):
                 yield f"YAML reads this as another number than was typed ({place}); put it in quotes"
             else:
                 yield f"YAML reads {typed} as {read} ({place}); put it in quotes, or write {read} if you mean that"

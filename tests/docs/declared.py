@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import textwrap
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 
@@ -9,13 +10,17 @@ import yaml
 
 from plugins.module_utils._bmc.facts import Facts, facts_in
 from plugins.module_utils._common import values
-from plugins.module_utils._common.variables import declared
+from plugins.module_utils._common.variables import declared, names_of
 from plugins.plugin_utils._fleet import PER_HOST
 from tests.lab.binaries import ROOT
 
 MARKER = "# `make docs` writes the rest, from the declarations in plugins/.\n"
-# Ansible's own check of a role's arguments refuses empty text for these, which is how AWX sends no answer.
-LEFT_TO_US = {"bool": "True or false.", "int": "A whole number.", "float": "A number.", "dict": "A mapping."}
+_AT_RUN_TIME = """\
+---
+# Written by `make docs`. A run takes this file in place of argument_specs.yml, so that Ansible checks only the names of
+# the role's parameters. It would refuse AWX's empty answers, look at one host only, and quote a secret that it cannot
+# template. The action checks the values.
+"""
 _ACTION_OF = {"nodes": "fleet"}
 _TYPES = {str: "str", int: "int", bool: "bool"}
 
@@ -36,31 +41,19 @@ def described(variable):
     return variable.spec | {"description": " ".join([variable.description, *notes])}
 
 
-def role_option(variable):
-    """Ansible checks it for the first host only, and before we do. So it must let through all that we accept."""
-    spec = described(variable)
-    words, option = [spec["description"]], {"type": "raw" if spec["type"] in LEFT_TO_US else spec["type"]}
-    if "choices" in spec:
-        words.append(
-            f"{'Some' if spec['type'] == 'list' else 'One'} of {', '.join(map('V({})'.format, spec['choices']))}."
-        )
-    if spec["type"] in LEFT_TO_US:
-        words.append(LEFT_TO_US[spec["type"]])
-    if "default" in spec and spec["type"] == "list":  # With a default, Ansible would refuse null.
-        words.append(f"By default, C({', '.join(spec['default'])}).")
-    elif "default" in spec:
-        option["default"] = spec["default"]
-    return {"description": " ".join(words), **option}
-
-
-def _role_spec(variables):
-    # Ansible quotes the source of an option that it cannot template, so a secret is no option.
-    notes = [
-        f"C({each}) can hold a secret, and so is not among the options. {described(each)['description']}"
-        for each in variables
-        if each.secret
-    ]
-    return {"notes": notes, "options": {each.name: role_option(each) for each in variables if not each.secret}}
+def _role_files(path, variables):
+    """No secret is an option, so that none is quoted even by an Ansible that reads the other file."""
+    secrets = [f"C({each}) - {described(each)['description']}" for each in variables if each.secret]
+    options = {each.name: described(each) for each in variables if not each.secret}
+    text = (
+        path.read_text().partition(MARKER)[0] + MARKER + _yaml(secrets, " " * 6) + _yaml({"options": options}, " " * 4)
+    )
+    # Ansible takes an alias for a parameter, but looks up no variable of that name.
+    names = {"metalpool_parameters": {"type": "raw", "aliases": names_of(*variables)}}
+    return {
+        path: text,
+        path.with_suffix(""): _AT_RUN_TIME + _yaml({"argument_specs": {"main": {"options": names}}}, "", None),
+    }
 
 
 def _returned(group):
@@ -82,22 +75,18 @@ class _Dumper(yaml.SafeDumper):
         return super().increase_indent(flow, indentless=False)
 
 
-def _after_marker(text, content, flow=False):
-    head = text[: text.index(MARKER) + len(MARKER)]
-    indent = head[: -len(MARKER)].rpartition("\n")[2]
+def _yaml(content, indent, flow=False):
     plain = json.loads(json.dumps(content))  # So that no two values are one, which YAML would write as an alias.
     lines = yaml.dump(plain, Dumper=_Dumper, sort_keys=False, default_flow_style=flow, width=92, allow_unicode=True)
-    return head + "".join(indent + line for line in lines.splitlines(keepends=True))
+    return textwrap.indent(lines, indent)
 
 
 def files():
     """Each file's path, and what it should hold."""
-    wanted = {}
+    module = ROOT / "plugins/modules/bmc_facts.py"
+    head, _, rest = module.read_text().partition(MARKER)
+    wanted = {module: head + MARKER + _yaml(_returned(Facts), " " * 8, None) + rest[rest.index('"""') :]}
     for path in ROOT.glob("roles/*/meta/argument_specs.yml"):
         if variables := variables_of(path.parts[-3]):
-            wanted[path] = _after_marker(path.read_text(), _role_spec(variables))
-    module = ROOT / "plugins/modules/bmc_facts.py"
-    text = module.read_text()
-    return wanted | {
-        module: _after_marker(text, _returned(Facts), flow=None) + text[text.index('"""', text.index(MARKER)) :]
-    }
+            wanted |= _role_files(path, variables)
+    return wanted

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -98,7 +99,8 @@ def pages():
         for name, found in sorted(ansible_doc(kind, *ansible_doc(kind, "--list", COLLECTION)).items()):
             doc = found["entry_points"]["main"] if kind == "role" else found["doc"]
             if variables := declared.variables_of(name.rpartition(".")[2]) if kind == "role" or name == EXPLAIN else ():
-                doc = doc | {"notes": None, "variables": {each.name: declared.described(each) for each in variables}}
+                doc["description"] = [line for line in doc["description"] if not re.match(r"C\(\w+\) - ", line)]
+                doc |= {"variables": {each.name: declared.described(each) for each in variables}}
             file = f"{name.removeprefix(COLLECTION + '.')}-{kind}.md"
             written[file] = page(name, kind, doc, found.get("examples"), found.get("return"))
             index.append(f"- [{name}]({file}): {markdown(doc['short_description'])}")

@@ -110,4 +110,4 @@ def test_the_unit_tests_mirror_the_folders():
     def folders(root):
         return {path.parent.relative_to(root).parts[0].lstrip("_") for path in root.glob("*/**/*.py")}
 
-    assert folders(ROOT / "tests/unit") - {"awx", "hpe"} == folders(UTILS)
+    assert folders(ROOT / "tests/unit") - {"awx", "hpe", "lab"} == folders(UTILS)

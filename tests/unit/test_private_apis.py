@@ -13,7 +13,7 @@ ADAPTERS = {
 }
 # Despite the underscore, Ansible and Python offer these to those who build on them.
 DOCUMENTED = {
-    *("_task", "_templar", "_diff", "_read_config_data"),
+    *("_task", "_templar", "_diff", "_execute_module", "_read_config_data"),
     *("_set_composite_vars", "_add_host_to_composed_groups", "_add_host_to_keyed_groups"),
     *("_exit", "_asdict", "_fields", "_replace"),
 }

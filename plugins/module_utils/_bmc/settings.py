@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, TypeVar
 
 from .._common import values
@@ -14,43 +12,27 @@ from .._common.errors import InvalidValueError, MetalpoolError, Problems
 from .._common.variables import Variable, Variables, declared, variable
 from .addresses import Proxy, authority, parse_address, parse_proxy
 from .verdicts.health import COMPONENTS
-from .verdicts.security import DEFAULT_BASELINE, Baseline, as_switch
+from .verdicts.security import DEFAULT_BASELINE, Baseline
 
-DEFAULT_TIMEOUT = 60.0
+DEFAULT_TIMEOUT = 60
 MAX_TIMEOUT = 3600
 _ENVIRONMENT = {"bmc_username": "BMC_USERNAME", "bmc_password": "BMC_PASSWORD"}
 # A worker holds one socket and nearly always waits for it, so this stays well within 1,024 open files.
-WORKERS = Variable("bmc_workers", values.positive, 384, "How many BMCs are read at once.")
-
-
-@values.kind("raw")  # So that a password that YAML has turned into 1.1 or true is refused, and not tried.
-def _verbatim(value: object) -> str:
-    if isinstance(value, bool | float):
-        raise InvalidValueError("must be text, but YAML has read it as something else: put it in quotes")
-    if not isinstance(value, str | int):
-        raise InvalidValueError("must be text")
-    return str(value)
+WORKERS = Variable("bmc_workers", values.positive, 384, "How many BMCs are read at once.", on_slip="warn")
 
 
 def _text(value: object) -> str:
-    return _verbatim(value).strip()
-
-
-@values.kind("bool")
-def _boolean(value: object) -> bool:
-    switch = as_switch(str(value).strip())
-    if switch is None:
-        raise InvalidValueError("must be true or false")
-    return switch
+    """Stricter than other text: a user name that YAML has turned into `true` must not be tried."""
+    return values.password(value).strip()
 
 
 @values.kind("path")
 def _ca_path(value: object) -> str:
-    text = _text(value)
+    path = values.path(value)
     try:
-        return str(Path(text).expanduser().resolve(strict=True))
+        return str(path.resolve(strict=True))
     except (OSError, RuntimeError, ValueError):
-        raise InvalidValueError(f"must be a PEM file or a directory on this machine: {text}") from None
+        raise InvalidValueError(f"must be a PEM file or a directory on this machine: {path}") from None
 
 
 def parse_fingerprint(value: object) -> str:
@@ -60,28 +42,15 @@ def parse_fingerprint(value: object) -> str:
     return bytes.fromhex(digits).hex(":").upper()
 
 
-@values.kind("float")
 def _timeout(value: object) -> float:
-    text = str(value).strip()
-    if not re.fullmatch(r"\d+(\.\d+)?", text) or not 0 < float(text) <= MAX_TIMEOUT:
-        raise InvalidValueError(f"must be a number of seconds, above 0 and at most {MAX_TIMEOUT}")
-    return float(text)
-
-
-def _from_survey(value: object) -> object:
-    """Text stands for JSON, or for a list that commas or lines separate."""
-    if not isinstance(value, str):
-        return value
-    try:
-        return json.loads(value)
-    except ValueError:
-        return [item.strip() for item in re.split(r"[,\n]", value) if item.strip()]
+    if not 0 < (timeout := values.duration(value)) <= MAX_TIMEOUT:
+        raise InvalidValueError(f"must be above 0 and at most {MAX_TIMEOUT} seconds")
+    return timeout
 
 
 @values.kind("list", elements="str", choices=list(COMPONENTS))
 def _components(value: object) -> tuple[str, ...]:
-    items = _from_survey(value)
-    names = [str(item).strip().lower() for item in items] if isinstance(items, Sequence) else []
+    names = [name.lower() for name in values.names(value)]
     unknown = "".join(f"; not {name!r}" for name in names if name not in COMPONENTS)
     if unknown or not names:
         raise InvalidValueError(f"must list some of {', '.join(COMPONENTS)}{unknown}")
@@ -90,10 +59,8 @@ def _components(value: object) -> tuple[str, ...]:
 
 @values.kind("dict")
 def _baseline(value: object) -> Baseline:
-    settings = _from_survey(value)
-    if isinstance(settings, list) and all(isinstance(item, str) and re.search("[=:]", item) for item in settings):
-        settings = dict(re.split("[=:]", item, maxsplit=1) for item in settings)
-    if not isinstance(settings, Mapping) or not settings:
+    settings = values.pairs(value)
+    if not settings:
         raise InvalidValueError("must map BIOS settings to their wanted values, such as {SecureBootStatus: Enabled}")
     if bad := [str(name) for name, wanted in settings.items() if not isinstance(wanted, str | int) or wanted == ""]:
         raise InvalidValueError(f"needs one word or whole number as the wanted value of {', '.join(bad)}")
@@ -120,6 +87,7 @@ class Endpoint:
         None,
         "The SHA-256 fingerprint of the BMC's certificate, with or without colons. Only that certificate is then "
         "accepted, whatever else is set. The error for an untrusted certificate shows its fingerprint.",
+        on_slip="stop",
     )
     proxy: Proxy | None = variable(
         "bmc_proxy",
@@ -127,10 +95,15 @@ class Endpoint:
         None,
         "The URL of an C(http), C(socks5) or C(socks5h) proxy, with credentials if it needs them. With C(socks5h) and "
         "C(http) the proxy resolves names. Proxy variables in the environment are ignored.",
+        on_slip="warn",
         secret=True,
     )
     timeout: float = variable(
-        "bmc_timeout", _timeout, DEFAULT_TIMEOUT, "The most seconds to spend on one BMC, logging out included."
+        "bmc_timeout",
+        _timeout,
+        DEFAULT_TIMEOUT,
+        "The most time to spend on one BMC, in seconds or as in V(2m).",
+        on_slip="warn",
     )
     via: str | None = variable(
         "bmc_via",
@@ -138,6 +111,7 @@ class Endpoint:
         None,
         "The inventory host that reads the BMC, over its own connection settings. It needs Python 3.11 and sushy. "
         "It is sent the BMC's credentials and CA certificates, and nothing of the cluster.",
+        on_slip="warn",
     )
 
     @property
@@ -161,13 +135,18 @@ class Endpoint:
 @dataclass(frozen=True, kw_only=True)
 class Server(Endpoint):
     username: str = variable(
-        "bmc_username", _text, None, "The BMC account, which only needs to log in. By default, E(BMC_USERNAME)."
+        "bmc_username",
+        _text,
+        None,
+        "The BMC account, which only needs to log in. By default, E(BMC_USERNAME).",
+        on_slip="warn",
     )
     password: str = variable(
         "bmc_password",
-        _verbatim,
+        values.password,
         None,
         "The BMC's password, in quotes if YAML would take it for a number or a boolean. By default, E(BMC_PASSWORD).",
+        on_slip="warn",
         secret=True,
     )
     ca_path: str | None = variable(
@@ -175,9 +154,14 @@ class Server(Endpoint):
         _ca_path,
         None,
         "A PEM file, or a hashed directory, with the CAs to trust in place of the system's.",
+        on_slip="warn",
     )
     validate_certs: bool = variable(
-        "bmc_validate_certs", _boolean, True, "If V(false), the password goes to whoever answers. Prefer a fingerprint."
+        "bmc_validate_certs",
+        values.boolean,
+        True,
+        "If V(false), the password goes to whoever answers. Prefer a fingerprint.",
+        on_slip="warn",
     )
     system: str | None = variable("bmc_system", _text, None, "The Id of the System to read, where a BMC has several.")
     health_components: tuple[str, ...] = variable(

@@ -15,9 +15,7 @@ from .release import Release, Slot
 from .settings import (
     NOWHERE,
     ChartSettings,
-    chart_values,
     dns_label,
-    pool_names,
     read_source,
     release_name,
     source_variables,
@@ -40,7 +38,7 @@ class ChartVariables:
     )
     version: str | None = variable("chart_version", values.text, None, "Its version. By default, the source's newest.")
     pools: Target | None = variable(
-        "chart_pools", pool_names, None, "The pools that its pods belong on. Required to install."
+        "chart_pools", values.names, None, "The pools that its pods belong on. Required to install."
     )
     release: str | None = variable("chart_release", release_name, None, "The release's name. By default, the chart's.")
     namespace: str | None = variable(
@@ -67,7 +65,7 @@ class ChartVariables:
         "chart_state", values.is_absent, "present", "V(absent) uninstalls. CRDs and the namespace stay."
     )
     own_values: Json = variable(
-        "chart_values", chart_values, {}, "The chart's values, or YAML text. They replace the release's.", secret=True
+        "chart_values", values.tree, {}, "The chart's values, or YAML text. They replace the release's.", secret=True
     )
 
 

@@ -6,7 +6,6 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 from urllib.parse import urlsplit
 
 from .._common import values
@@ -27,11 +26,15 @@ RELEASE_NAME = "The Helm release's name. To take one over, give its name and nam
 
 @dataclass(frozen=True)
 class ChartSettings(ClusterId, Pools):
-    helm: str = variable("metalpool_helm", values.text, "helm", "The Helm program.")
+    helm: str = variable("metalpool_helm", values.text, "helm", "The Helm program.", on_slip="warn")
     wait: bool = variable(
-        "metalpool_wait", values.boolean, True, "Waits for the workloads, and then verifies their pods' Nodes."
+        "metalpool_wait",
+        values.boolean,
+        True,
+        "Waits for the workloads, and then verifies their pods' Nodes.",
+        on_slip="warn",
     )
-    timeout: int = variable("metalpool_wait_timeout", values.seconds, "10m", "How long to wait.")
+    timeout: int = variable("metalpool_wait_timeout", values.seconds, "10m", "How long to wait.", on_slip="warn")
     planned_nodes: Mapping[str, Json] = field(default_factory=dict)
 
     @property
@@ -41,7 +44,7 @@ class ChartSettings(ClusterId, Pools):
     def target(self, value: object) -> Target:
         """Parses one pool's name, or several."""
         known = {pool.name: pool for pool in self.pools}
-        names = dict.fromkeys(pool_names(value))
+        names = dict.fromkeys(values.names(value))
         if not names:
             raise InvalidValueError("name at least one pool")
         for name in names:
@@ -65,8 +68,8 @@ def source_variables(prefix: str, origin: str) -> tuple[Variable, ...]:
     return (
         Variable(f"{prefix}_source", _location, "", f"{where} {origin}"),
         Variable(f"{prefix}_username", values.text, None, "The login at the registry or repository."),
-        Variable(f"{prefix}_password", _password, None, "The password of that login.", secret=True),
-        Variable(f"{prefix}_ca_path", values.text, None, "The CA that signed the source's certificate."),
+        Variable(f"{prefix}_password", values.password, None, "The password of that login.", secret=True),
+        Variable(f"{prefix}_ca_path", _ca_path, None, "The CA that signed the source's certificate."),
         Variable(f"{prefix}_plain_http", values.boolean, False, "V(true) for a registry without TLS."),
     )
 
@@ -79,11 +82,6 @@ def read_source(variables: Variables, source: tuple[Variable, ...], default: str
     return Source(location or default, *others)
 
 
-@values.kind("list", elements="str")
-def pool_names(value: object) -> list[str]:
-    return values.names([value] if isinstance(value, int) else value)
-
-
 def release_name(value: object) -> str:
     return dns_label(value, longest=53)
 
@@ -93,19 +91,6 @@ def dns_label(value: object, longest: int = 63) -> str:
     if not re.fullmatch(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?", name) or len(name) > longest:
         raise InvalidValueError(f"{name!r} is not a valid name; use up to {longest} lower-case letters, digits or '-'")
     return name
-
-
-@values.kind("dict")
-def chart_values(value: object) -> dict[str, Any]:
-    """A mapping, or YAML or JSON text. It comes back as Helm will store it, so that the two compare equal."""
-    import yaml
-
-    if isinstance(value, str):
-        try:
-            value = yaml.safe_load(value)
-        except yaml.YAMLError:
-            raise InvalidValueError("this text is neither YAML nor JSON; check its indentation and quotes") from None
-    return dict(json.loads(json.dumps(values.mapping(value), default=str)))
 
 
 @values.kind("list", elements="dict")
@@ -126,6 +111,11 @@ def manifests(value: object) -> list[Json]:
     return found
 
 
+@values.kind("path")
+def _ca_path(value: object) -> str:
+    return str(values.path(value))
+
+
 def _location(value: object) -> str:
     location = values.text(value)
     if "://" not in location:
@@ -139,9 +129,3 @@ def _location(value: object) -> str:
     if parts.scheme not in ("oci", "http", "https") or not parts.netloc:
         raise InvalidValueError("expected oci://host/path, https://host/path, or a local folder or archive")
     return location.rstrip("/")
-
-
-def _password(value: object) -> str:
-    if not isinstance(value, str):
-        raise InvalidValueError("expected text; put it in quotes")
-    return value.rstrip("\n")

@@ -9,10 +9,14 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from .documents import yaml_documents
 from .errors import InvalidValueError
 from .text import suggestion
 
-_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_BOOLEANS = {
+    **dict.fromkeys(("true", "yes", "on", "1", "enabled", "enable"), True),
+    **dict.fromkeys(("false", "no", "off", "0", "disabled", "disable"), False),
+}
 _SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 
 _Parse = TypeVar("_Parse", bound=Callable[..., Any])
@@ -51,12 +55,25 @@ def text(value: object) -> str:
     raise InvalidValueError(f"expected text, not a {_noun(value)}; put it in quotes")
 
 
+@kind("raw")  # So that one that YAML has turned into 1.1 or true is refused, and not tried.
+def password(value: object) -> str:
+    """As it is, but for the newline that ends a file. No message repeats it."""
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise InvalidValueError(f"expected text, but YAML has read a {_noun(value)}; put it in quotes")
+    return str(value).rstrip("\n")
+
+
+def as_switch(word: str | None) -> bool | None:
+    """People, YAML and the makers of BIOSes have many words for on and off."""
+    return _BOOLEANS.get((word or "").strip().lower())
+
+
 @kind("bool")
 def boolean(value: object) -> bool:
-    try:
-        return _BOOLEANS[str(value).strip().lower()]
-    except KeyError:
-        raise InvalidValueError(f"expected true or false, not {value!r}") from None
+    switch = as_switch(str(value))
+    if switch is None:
+        raise InvalidValueError(f"expected true or false, not {value!r}")
+    return switch
 
 
 def count(value: object, least: int = 0) -> int:
@@ -71,10 +88,14 @@ def positive(value: object) -> int:
 
 
 def seconds(value: object) -> int:
+    return math.ceil(duration(value))
+
+
+def duration(value: object) -> float:
     found = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?([a-z]*)", str(value).strip())
     if not found or found[2] not in _SECONDS:
         raise InvalidValueError(f"expected seconds, or a time such as 30m or 24h, not {value!r}")
-    return math.ceil(float(found[1]) * _SECONDS[found[2]])
+    return float(found[1]) * _SECONDS[found[2]]
 
 
 @kind("path")
@@ -113,8 +134,8 @@ def sequence(value: object) -> list[Any]:
 def names(value: object) -> list[str]:
     """A list, or text that separates its items with commas, spaces or lines."""
     value = _from_json(value)
-    if isinstance(value, str):
-        return value.replace(",", " ").split()
+    if isinstance(value, str | int) and not isinstance(value, bool):
+        return str(value).replace(",", " ").split()
     return [text(item) for item in sequence(value)]
 
 
@@ -127,6 +148,35 @@ def mapping(value: object, fields: Collection[str] | None = None) -> dict[Any, A
     if unknown:
         raise InvalidValueError(" ".join(f"{key} is not a field; {suggestion(key, fields or ())}" for key in unknown))
     return dict(value)
+
+
+@kind("dict")
+def pairs(value: object) -> dict[Any, Any]:
+    """A flat mapping, or its `key=value` or `key: value` items as a list or as text."""
+    items = _from_json(value)
+    if isinstance(items, str):
+        items = [each for each in re.split(r"[,\n]|(?<![\s:=])\s+(?=[^\s=]+=)", items) if each.strip()]
+    if not isinstance(items, list):
+        return mapping(items)
+    found: dict[str, str] = {}
+    for item in items:
+        pair = re.fullmatch(r"([^=:]+)[=:](.*)", item.strip()) if isinstance(item, str) else None
+        if not pair:
+            raise InvalidValueError(f"expected a mapping, or items such as key=value, not {item!r}")
+        if found.setdefault(key := pair[1].strip(), pair[2].strip()) != pair[2].strip():
+            raise InvalidValueError(f"{key} is given twice, with different values; keep one")
+    return found
+
+
+@kind("dict")
+def tree(value: object) -> dict[str, Any]:
+    """A mapping of any depth, or its YAML or JSON text. It comes back as JSON can hold it."""
+    if isinstance(value, str):
+        try:
+            [value] = yaml_documents(value)
+        except ValueError:
+            raise InvalidValueError("this text is neither YAML nor JSON; check its indentation and quotes") from None
+    return dict(json.loads(json.dumps(mapping(value), default=str)))
 
 
 def _from_json(value: object) -> object:

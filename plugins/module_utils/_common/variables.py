@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from . import values
 from .errors import Problems
@@ -21,13 +21,17 @@ Parse = Callable[[Any], Any]
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """`default` is as a user would write it. A `secret` one may hold a password."""
+    """`default` is as a user would write it. A `secret` one may hold a password.
+
+    `on_slip` says whether a misspelling of its name stops the run, only warns, or is weighed by what it would change.
+    """
 
     name: str
     parse: Parse
     default: object
     description: str
     secret: bool = False
+    on_slip: Literal["stop", "weigh", "warn"] = "weigh"
 
     def __str__(self) -> str:
         return self.name
@@ -55,9 +59,9 @@ class Variable:
 Declarations = tuple[type | Variable, ...]
 
 
-def variable(name: str, parse: Parse, default: object, description: str, secret: bool = False) -> Any:
+def variable(name: str, parse: Parse, default: object, description: str, **more: Any) -> Any:
     """A field of a dataclass, which `Variables.load` fills."""
-    return Variable(name, parse, default, description, secret).as_field()
+    return Variable(name, parse, default, description, **more).as_field()
 
 
 def declared(*settings: type | Variable) -> list[Variable]:
@@ -116,6 +120,9 @@ class Variables:
             if name not in others
         }
         return settings(**found, **others)
+
+    def unset(self, *variables: Variable) -> frozenset[str]:
+        return frozenset(each.name for each in variables if self.raw(each) is None)
 
     def require(self, variable: str, what: str) -> None:
         if self.raw(variable) is None:

@@ -32,6 +32,6 @@ class ControlPlaneSettings:
         "taint, have no controller or fit no other Node stay.",
     )
     evict_timeout: int = variable(
-        "control_plane_evict_timeout", values.seconds, "5m", "How long the pods may take to leave."
+        "control_plane_evict_timeout", values.seconds, "5m", "How long the pods may take to leave.", on_slip="warn"
     )
     access: Access = field(default_factory=Access)

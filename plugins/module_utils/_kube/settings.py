@@ -15,6 +15,7 @@ class ClusterId:
         values.text,
         None,
         "The UID of the namespace C(kube-system). Any other cluster is refused.",
+        on_slip="stop",
     )
 
 
@@ -25,7 +26,12 @@ class Access(ClusterId):
         values.text,
         "kube-system",
         "The namespace of the Lease C(metalpool), through which runs that write take turns. All must use the same.",
+        on_slip="stop",
     )
     lease_wait: int = variable(
-        "metalpool_lease_wait", values.seconds, "15m", "How long to wait for another run to release the Lease."
+        "metalpool_lease_wait",
+        values.seconds,
+        "15m",
+        "How long to wait for another run to release the Lease.",
+        on_slip="warn",
     )

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 Json = Mapping[str, Any]
+
+# Our name in managedFields and in the audit log.
+FIELD_MANAGER = "metalpool"
 
 NO_SCHEDULE = "NoSchedule"
 NO_EXECUTE = "NoExecute"
@@ -64,6 +67,8 @@ class Node:
     allocatable: Mapping[str, str] = field(default_factory=dict)
     info: Mapping[str, str] = field(default_factory=dict)
     resource_version: str = field(default="", compare=False)
+    # The labels, and the CORDON, that someone else was the last to set.
+    edited_by_others: frozenset[str] = field(default=frozenset(), compare=False)
 
     @property
     def is_control_plane(self) -> bool:
@@ -96,4 +101,14 @@ class Node:
             allocatable=status.get("allocatable") or {},
             info=status.get("nodeInfo") or {},
             resource_version=metadata.get("resourceVersion", ""),
+            edited_by_others=_edited_by_others(metadata.get("managedFields") or ()),
         )
+
+
+def _edited_by_others(managed_fields: Iterable[Json]) -> frozenset[str]:
+    keys: dict[bool, set[str]] = {True: set(), False: set()}
+    for entry in managed_fields:
+        fields, own = entry.get("fieldsV1") or {}, keys[entry.get("manager") == FIELD_MANAGER]
+        own.update(key.removeprefix("f:") for key in fields.get("f:metadata", {}).get("f:labels", ()))
+        own.update([CORDON] if "f:unschedulable" in fields.get("f:spec", ()) else [])
+    return frozenset(keys[False] - keys[True])

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from .marks import SOURCES, Mark, key_fault, value_on
-from .node import EFFECTS, Json, Node
+from .marks import CUSTOM, SOURCES, Mark, key_fault, value_on
+from .node import CORDON, EFFECTS, Json, Node
 
 ANNOTATION = "metalpool.k8s/ownership"
-VERSION = 1
+VERSION = 2
 DISRUPTION_WINDOW = 24 * 3600
 
 
@@ -52,6 +52,8 @@ class Ownership:
     disruptions: Mapping[Mark, Disruption] = field(default_factory=dict)
     held: Mapping[str, RecordedHold] = field(default_factory=dict)
     cordoned: bool = False
+    found: Mapping[Mark, str] = field(default_factory=dict)
+    old_keys: frozenset[Mark] = frozenset()
 
     @property
     def is_empty(self) -> bool:
@@ -64,10 +66,9 @@ class Ownership:
     def owned(self) -> dict[str, list[str]]:
         return {source: sorted(map(str, self.owned_by(source))) for source in sorted(set(self.marks.values()))}
 
-    def disrupts(self, node: Node, now: int) -> bool:
-        return any(
-            now - each.at < DISRUPTION_WINDOW and each.lasts(node, mark) for mark, each in self.disruptions.items()
-        )
+    def disrupting(self, node: Node, now: int) -> list[Mark]:
+        recent = ((mark, each) for mark, each in self.disruptions.items() if now - each.at < DISRUPTION_WINDOW)
+        return [mark for mark, each in recent if each.lasts(node, mark)]
 
 
 def read_ownership(node: Node) -> Ownership | None:
@@ -79,10 +80,12 @@ def read_ownership(node: Node) -> Ownership | None:
         version = _typed(stored["version"], int)
         if version > VERSION:
             raise UnreadableOwnershipError(
-                f"its annotation {ANNOTATION} has format {version}, and this release reads {VERSION}. "
+                f"its annotation {ANNOTATION} has format {version}, and this release reads up to {VERSION}. "
                 "Upgrade metalpool.k8s."
             )
-        return _decode(stored)
+        record = _decode(stored)
+        # Someone has lifted our cordon since, and put up one of their own.
+        return replace(record, cordoned=False) if CORDON in node.edited_by_others else record
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         raise UnreadableOwnershipError(
             f"its annotation {ANNOTATION} is damaged. Remove it, and the next run adopts what the inventory declares: "
@@ -127,14 +130,18 @@ def _encode(ownership: Ownership) -> Json:
             for kind, hold in ownership.held.items()
         },
         "cordoned": ownership.cordoned,
+        "found": {str(mark): value for mark, value in ownership.found.items()},
+        "old_keys": sorted(map(str, ownership.old_keys)),
     }
-    required = {"version": VERSION, "owner": ownership.owner, "host": ownership.host}
+    # What format 1 can say is written in that, so that a run of an older release can still read it.
+    is_simple = ownership.host and not (ownership.found or ownership.old_keys) and ownership.owned.keys() <= {*SOURCES}
+    required = {"version": 1 if is_simple else VERSION, "owner": ownership.owner, "host": ownership.host}
     return required | {name: value for name, value in optional.items() if value}
 
 
 def _decode(stored: Json) -> Ownership:
     owns = stored.get("owns", {})
-    if stored["version"] != VERSION or not set(owns) <= set(SOURCES):
+    if stored["version"] < 1 or not all(source in SOURCES or source.startswith(f"{CUSTOM}:") for source in owns):
         raise ValueError(stored)
     return Ownership(
         owner=_typed(stored["owner"], str),
@@ -152,6 +159,8 @@ def _decode(stored: Json) -> Ownership:
             for kind, hold in stored.get("held", {}).items()
         },
         cordoned=_typed(stored.get("cordoned", False), bool),
+        found={_mark(text): _typed(value, str) for text, value in stored.get("found", {}).items()},
+        old_keys=frozenset(map(_mark, _typed(stored.get("old_keys", []), list))),
     )
 
 

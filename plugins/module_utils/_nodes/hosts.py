@@ -18,8 +18,9 @@ _ADDRESS_VARIABLES = ("ansible_host", "ip", "access_ip")
 _ALIAS = "kube_override_hostname"
 # Ansible's and kubespray's, which help to find a Node.
 FOREIGN_VARIABLES = (*_ADDRESS_VARIABLES, _ALIAS)
+STATES = ("present", "restored", "absent")
 MARKS = (
-    Variable("node_labels", values.mapping, {}, "Labels of your own. One that is dropped from here is removed."),
+    Variable("node_labels", values.pairs, {}, "Labels of your own. One that is dropped from here is removed."),
     Variable("node_taints", list_or_words, [], "Taints of your own, each as C(key=value:Effect) or as a mapping."),
 )
 
@@ -37,8 +38,11 @@ class Host:
         "short or full name, an address, or the system UUID.",
     )
     pool: str | None = variable("node_pool", values.text, None, "Puts the Node in this pool, whatever C(match) says.")
-    absent: bool = variable(
-        "nodes_state", values.is_absent, "present", "V(absent) removes everything that the collection owns on the Node."
+    state: str = variable(
+        "nodes_state",
+        values.one_of(*STATES),
+        "present",
+        "V(restored) leaves the Node as the collection found it. V(absent) removes adopted keys too.",
     )
     verify_uuid: bool = variable(
         "nodes_verify_uuid",
@@ -53,6 +57,16 @@ class Host:
     is_jump_host: bool = False
     facts: Json | None = None
     error: str | None = None
+    unset: frozenset[str] = frozenset()  # Of MARKS. Missing is not empty.
+
+    @property
+    def absent(self) -> bool:
+        """Whether its Node is to leave the collection, in either way."""
+        return self.state != "present"
+
+    @property
+    def restores(self) -> bool:
+        return self.state == "restored"
 
 
 def read_host(name: str, variables: Variables, policy: Policy) -> Host:
@@ -63,6 +77,7 @@ def read_host(name: str, variables: Variables, policy: Policy) -> Host:
         alias=variables.read(_ALIAS, values.text, None),
         addresses=tuple(str(address) for address in map(variables.raw, _ADDRESS_VARIABLES) if address),
         marks=read_marks(variables, *MARKS),
+        unset=variables.unset(*MARKS),
     )
 
 

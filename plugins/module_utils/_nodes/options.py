@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from .._common.errors import Problems
+from .._common.syntax import qualified_name
 from .._common.variables import Variables, declared
 from .._kube.client import Client
 from .._kube.settings import Access
-from .._model.marks import HARDWARE, POOL, RULES, STATUSES
+from .._model.marks import CUSTOM, HARDWARE, POOL, RULES, STATUSES
 from .._pools.fields import check_facts
 from .._pools.settings import POOL_LABEL
 from .hosts import MARKS, Host, read_host
@@ -34,6 +35,13 @@ def fleet_from_options(options: Mapping[str, Any], client: Client) -> tuple[Flee
     problems = Problems()
     settings = Variables(options, problems, spelling=_OPTION_OF)
     policy, access = read_policy(settings, _sources(options)), settings.load(Access)
+    if manager := settings.read("manager", qualified_name, None):
+        policy = replace(policy, manager=manager)
+        policy = replace(policy, sources=frozenset([policy.custom_source] if CUSTOM in policy.sources else []))
+        if others := [name for name in ("pools", "rules", "hardware", "hardware_errors") if options[name]]:
+            settings.reject(
+                "manager", f"covers only labels and taints; set {' and '.join(others)} in a task without it"
+            )
     if not options["nodes"]:
         settings.reject("nodes", "is empty; list the machines to manage")
     fleet = Fleet([_host(entry, options, policy, problems) for entry in options["nodes"]], policy)
@@ -45,7 +53,7 @@ def fleet_from_options(options: Mapping[str, Any], client: Client) -> tuple[Flee
 
 def _sources(options: Mapping[str, Any]) -> frozenset[str]:
     """A source whose input is left out is left alone, so that a task for one label lifts no fence."""
-    removes = {entry["state"] or options["state"] for entry in options["nodes"]} == {"absent"}
+    removes = {entry["state"] or options["state"] for entry in options["nodes"]}.isdisjoint({"present"})
     inputs = {"pools": {POOL}, "rules": {RULES}}
     unasked = {source for name, sources in inputs.items() if options[name] is None for source in sources}
     if not options["hardware"] and not options["hardware_errors"]:

@@ -12,10 +12,12 @@ from .._model.marks import DEGRADED, HARDWARE, STATUSES, Mark
 from .._model.node import Node
 from .._model.ownership import ANNOTATION
 from .guards.holds import RUNNING_PODS, Hold
+from .planning.changes import Edit
 from .planning.claims import findings
-from .planning.draft import Draft, Edit
+from .planning.draft import Draft
 from .run import NodesResult
 from .settings import Policy
+from .warnings import overwritten
 
 # Past this many Nodes, the table shows only those with news, and no more of them than this.
 _TABLE_ROWS = 40
@@ -39,7 +41,7 @@ def node_report(outcome: NodesResult, check_mode: bool, with_diff: bool) -> dict
     """A task's result. Its `failures` are for the caller to fail with, once it has shown the table."""
     survey, nodes = outcome.plan.survey, _by_node(outcome)
     policy = survey.policy
-    warnings = list(dict.fromkeys([*outcome.before.warnings, *survey.warnings]))
+    warnings = list(dict.fromkeys([*outcome.before.warnings, *survey.warnings, *overwritten(outcome.applied)]))
     failures = [*outcome.failures, *survey.failures]
     if outcome.plan.holds:
         failures.append(_held(nodes, policy))
@@ -76,7 +78,8 @@ def _by_node(outcome: NodesResult) -> list[_NodeChanges]:
     for pod in outcome.evicted:
         if emptied := nodes.get(pod.node or ""):
             emptied.changed = True
-            emptied.events.append(f"evicted {pod}")
+            loss = f", which loses the data in its emptyDir {', '.join(pod.empty_dirs)}" if pod.empty_dirs else ""
+            emptied.events.append(f"evicted {pod}{loss}")
     for node in nodes.values():
         if node.before.cordoned != node.after.cordoned:
             node.events.append("cordoned for its drain" if node.after.cordoned else "lifted the cordon of a drain")

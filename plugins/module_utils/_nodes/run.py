@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .._common.errors import InvalidInputError, MetalpoolError, Problem
 from .._common.text import some
+from .._common.waiting import Progress
 from .._drain.run import Drain
 from .._kube.client import Client
 from .._kube.lease import held_lease
@@ -19,6 +20,7 @@ from .._model.pod import Pod
 from .._model.workloads import Workloads
 from .clusters import Cluster, LiveCluster, Rehearsal
 from .hosts import Host
+from .planning.daemon_sets import leaving
 from .planning.plan import Plan, Step, make_plan
 from .planning.survey import Survey, survey_fleet
 from .planning.wrong_cluster import WholeInventory
@@ -43,7 +45,11 @@ class Fleet:
 
     def plan(self, cluster: Cluster, may_drain: bool = True) -> Plan:
         survey = self.survey(cluster.nodes(), cluster.now())
-        return make_plan(survey, cluster.workloads() if survey.needs_workloads else Workloads(), may_drain)
+        needs_workloads = survey.needs_workloads
+        if not needs_workloads and survey.relabels:
+            daemon_sets = cluster.daemon_sets()
+            needs_workloads = any(leaving(draft, daemon_sets) for draft in survey.drafts.values())
+        return make_plan(survey, cluster.workloads() if needs_workloads else Workloads(), may_drain)
 
     def problems(self, client: Client) -> list[Problem]:
         """What is wrong with the hosts, given the cluster's Nodes."""
@@ -81,7 +87,7 @@ def reconcile(
     fleet: Fleet,
     access: Access,
     check_mode: bool,
-    progress: Callable[[str], None],
+    progress: Progress,
     digest: str | None = None,
 ) -> NodesResult:
     """Given the `digest` of an earlier plan, it refuses to carry out any other."""
@@ -93,7 +99,7 @@ def reconcile(
         if digest:
             _rehearse(client, fleet, digest)
         cluster = LiveCluster(client, lease.check, progress)
-        return converge(cluster, fleet, fleet.plan(cluster))
+        return converge(cluster, fleet, fleet.plan(cluster), progress)
 
 
 def _rehearse(client: Client, fleet: Fleet, digest: str | None) -> NodesResult:
@@ -107,10 +113,10 @@ def _rehearse(client: Client, fleet: Fleet, digest: str | None) -> NodesResult:
     return outcome
 
 
-def converge(cluster: Cluster, fleet: Fleet, plan: Plan) -> NodesResult:
+def converge(cluster: Cluster, fleet: Fleet, plan: Plan, progress: Progress = lambda message: None) -> NodesResult:
     outcome = NodesResult(plan, plan.survey)
     try:
-        _converge(cluster, fleet, outcome)
+        _converge(cluster, fleet, outcome, progress)
     except InvalidInputError as error:
         outcome.failures.append("\n".join(["The cluster changed during the run, so that:", *error.lines]))
     except MetalpoolError as error:
@@ -118,7 +124,7 @@ def converge(cluster: Cluster, fleet: Fleet, plan: Plan) -> NodesResult:
     return outcome
 
 
-def _converge(cluster: Cluster, fleet: Fleet, outcome: NodesResult) -> None:
+def _converge(cluster: Cluster, fleet: Fleet, outcome: NodesResult, progress: Progress) -> None:
     may_drain = True
     drains: dict[str, Drain] = {}
     fruitless = 0
@@ -135,6 +141,11 @@ def _converge(cluster: Cluster, fleet: Fleet, outcome: NodesResult) -> None:
             raise MetalpoolError(f"Something keeps changing Node {some(outdated)}. Find out what, then run again.")
         if plan.drain and not outdated:
             node, timeout = plan.drain.node, fleet.policy.drain_timeout
+            if node not in drains:  # Said now, since Ansible shows nothing more of a task that is interrupted.
+                progress(
+                    f"Draining {node}. If this run is interrupted, the Node stays cordoned: the next run carries on or "
+                    f"lifts that, and so does `kubectl uncordon {node}`."
+                )
             drain = drains.setdefault(node, Drain(cluster, node, timeout, _DRAIN_REMEDY))
             try:
                 drain.evict(plan.drain.pods)

@@ -11,10 +11,10 @@ from functools import cached_property
 from .._common import values
 from .._common.errors import InvalidValueError
 from .._common.syntax import label_key
-from .._common.variables import Variable, Variables, variable
-from .._model.marks import HARDWARE, HEALTH, POOL, RULES, SECURITY, SOURCES, Mark
+from .._common.variables import Variable, Variables, declared, variable
+from .._model.marks import CUSTOM, HARDWARE, HEALTH, POOL, RULES, SECURITY, SOURCES, Mark
 from .._model.node import Node
-from .._pools.settings import POOL_LABEL, Pool, Pools, read_pools
+from .._pools.settings import Pool, Pools, read_pools
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,7 @@ APPLY_DIGEST = Variable(
     values.text,
     None,
     "The digest of an approved check run. If the plan has changed since, nothing is written.",
+    on_slip="stop",
 )
 
 
@@ -65,8 +66,14 @@ class LabelKeys:
 @dataclass(frozen=True)
 class Policy(LabelKeys, Pools):
     sources: frozenset[str] = frozenset(SOURCES)
+    unset: frozenset[str] = frozenset()  # Of the pools and the rules. Missing is not empty.
+    manager: str | None = None  # Of a play that keeps labels and taints of its own.
     owner: str = variable(
-        "nodes_owner", values.text, "default", "Who manages these Nodes. Another owner's are skipped, with a warning."
+        "nodes_owner",
+        values.text,
+        "default",
+        "Who manages these Nodes. Another owner's are skipped, with a warning.",
+        on_slip="stop",
     )
     stale_after: int = variable(
         "nodes_stale_after", values.seconds, "24h", "How long a status may be unknown before its label says so."
@@ -76,12 +83,14 @@ class Policy(LabelKeys, Pools):
         values.seconds,
         "30m",
         "How long readings must be clean before a rule's fence is released.",
+        on_slip="stop",
     )
     budget: Budget = variable(
         "nodes_max_disruption",
         _budget,
         "25%",
         "How many managed Nodes may be disrupted within 24 hours: a count or a share.",
+        on_slip="stop",
     )
     approved: frozenset[str] = variable(
         "nodes_approve", _approved, [], "The Nodes whose held changes to let through, or V(all)."
@@ -97,6 +106,7 @@ class Policy(LabelKeys, Pools):
         values.boolean,
         True,
         "V(false) holds a change whose drain would lose emptyDir data.",
+        on_slip="stop",
     )
     drain_timeout: int = variable("nodes_drain_timeout", values.seconds, "10m", "How long one Node's drain may take.")
     workers: int = variable("nodes_workers", values.positive, 8, "How many Nodes are written at once.")
@@ -116,6 +126,10 @@ class Policy(LabelKeys, Pools):
     @cached_property
     def status_labels(self) -> Mapping[str, str]:
         return {HEALTH: self.health_label, SECURITY: self.security_label}
+
+    @property
+    def custom_source(self) -> str:
+        return f"{CUSTOM}:{self.manager}" if self.manager else CUSTOM
 
     def pool_named(self, name: str | None) -> Pool | None:
         return next((pool for pool in self.pools if pool.name == name), None)
@@ -144,9 +158,9 @@ class Policy(LabelKeys, Pools):
 
 
 def read_policy(variables: Variables, sources: frozenset[str]) -> Policy:
-    policy = variables.load(Policy, sources=sources, **vars(read_pools(variables)))
-    with variables.checking(POOL_LABEL):  # The chart roles only read that label, so for them it may be Kubernetes' own.
-        label_key(policy.pool_label)
+    policy = variables.load(
+        Policy, sources=sources, unset=variables.unset(*declared(Pools)), **vars(read_pools(variables))
+    )
     if len({policy.pool_label, *policy.status_labels.values()}) <= len(policy.status_labels):
         variables.reject("nodes_health_label", "the health, security and pool labels need three different keys")
     return policy

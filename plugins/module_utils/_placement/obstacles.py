@@ -89,6 +89,8 @@ def _owned_fix(mark: Mark, ownership: Ownership) -> str | None:
     source = ownership.marks.get(mark)
     if source is None:
         return None
+    if ":" in source:
+        return f"a play keeps the {mark.kind} {mark} under the manager {source.partition(':')[2]}: change that play"
     return (
         f"metalpool.k8s owns the {mark.kind} {mark} (source: {source}) and would undo a change by hand: "
         f"{_REMEDIES[source].format(kind=mark.kind)}, then run the nodes playbook"

@@ -43,10 +43,10 @@ class Test:
             return any(_text(item) == _text(wanted) for wanted in self.operand)
         if self.name == "regex":
             return bool(self.operand.search(_text(item)))
-        if isinstance(self.operand, str):
-            return bool(_version(item)) and _ORDER[self.name](_version(item), _version(self.operand))
         number = _number(item)
-        return number is not None and _ORDER[self.name](number, self.operand)
+        if number is not None and not isinstance(self.operand, str):
+            return _ORDER[self.name](number, self.operand)
+        return bool(_version(item)) and _ORDER[self.name](_version(item), _version(self.operand))
 
 
 def parse_tests(wanted: object, field: Any) -> tuple[Test, ...]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._common import values
-from .._common.syntax import label_value, list_or_words, qualified_name, read_marks
+from .._common.syntax import label_value, list_or_words, own_mark, qualified_name, read_marks
 from .._common.variables import Variable, Variables, variable
 from .._model.marks import Mark, Marks
 from .._model.node import Node
@@ -42,7 +42,7 @@ class Rule:
 POOL_LABEL = Variable(
     "metalpool_pool_label", qualified_name, "nodepool", "The key of the label that names a Node's pool."
 )
-_LABELS, _TAINTS = Variable("labels", values.mapping, {}, ""), Variable("taints", list_or_words, [], "")
+_LABELS, _TAINTS = Variable("labels", values.pairs, {}, ""), Variable("taints", list_or_words, [], "")
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,11 @@ def read_pools(variables: Variables) -> Pools:
     def rules(listed: list[Any]) -> list[Rule]:
         return [_rule(*each, label) for each in _entries(variables, "metalpool_rules", listed, _RULE_FIELDS)]
 
-    return variables.load(Pools, {"pools": pools, "rules": rules}, pool_label=label)
+    found = variables.load(Pools, {"pools": pools, "rules": rules}, pool_label=label)
+    if not (found.pools and all(pool.external for pool in found.pools)):  # Otherwise the label is only read.
+        with variables.checking(POOL_LABEL):
+            own_mark(label)
+    return found
 
 
 def _pool(name: str, fields: Variables, pool_label: str) -> Pool:
@@ -106,7 +110,7 @@ def _marks(fields: Variables, pool_label: str) -> Marks:
 
 
 def _selector(value: object) -> dict[str, str]:
-    return {qualified_name(key): label_value(text) for key, text in values.mapping(value).items()}
+    return {qualified_name(key): label_value(text) for key, text in values.pairs(value).items()}
 
 
 def _entries(

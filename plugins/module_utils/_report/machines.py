@@ -16,7 +16,7 @@ from .._nodes.clusters import Rehearsal
 from .._nodes.guards.holds import Hold
 from .._nodes.hosts import Host
 from .._nodes.planning.binding import NodeIndex, bind
-from .._nodes.planning.draft import Edit
+from .._nodes.planning.changes import Edit
 from .._nodes.planning.survey import Survey
 from .._nodes.run import Fleet, NodesResult, converge
 

@@ -16,11 +16,13 @@ def _destination(value: object) -> Path:
     if not isinstance(value, str) or value.strip().lower() in ("true", "false", "yes", "no"):
         raise InvalidValueError(f"expected the path of the file to write, not {value!r}")
     try:
-        path = Path(values.text(value)).expanduser().resolve()
+        path = values.path(value).resolve()
         if path.exists() and not path.is_file():
             raise InvalidValueError(f"{value} is a folder or a device; name a file")
         if not path.parent.is_dir():
             raise InvalidValueError(f"the folder {path.parent} does not exist on the controller; create it first")
+    except InvalidValueError:
+        raise
     except (OSError, RuntimeError, ValueError) as error:
         raise InvalidValueError(f"cannot be used as a path ({error}); choose another") from None
     if not os.access(path.parent, os.W_OK):

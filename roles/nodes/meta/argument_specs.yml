@@ -3,14 +3,6 @@ argument_specs:
   main:
     short_description: Keep the labels, pools and taints of Nodes in line with their hardware
     version_added: 0.1.0
-    description:
-      - Reads the BMCs of the play's hosts, plans all their Nodes at once, and applies what the guards let through.
-        It logs in to no host.
-      - The tags C(health), C(security), C(hardware), C(custom), C(pool) and C(rules) select what to apply.
-      - A variable holds for the whole play, unless it says that it may differ between hosts. A host without a
-        C(bmc_address) has no hardware facts.
-      - Every run publishes C(nodes_plan_digest) and C(nodes_plan_summary) through C(set_stats).
-      - The result is in C(nodes_result), as RV(metalpool.k8s.node_state#module:nodes) describes.
     author: The metalpool.k8s maintainers
     attributes:
       check_mode:
@@ -19,189 +11,220 @@ argument_specs:
       diff_mode:
         description: Shows each changed label and taint, with its reason.
         support: full
+    description:
+      - Reads the BMCs of the play's hosts, plans all their Nodes at once, and applies what the guards let through.
+        It logs in to no host.
+      - The tags C(health), C(security), C(hardware), C(custom), C(pool) and C(rules) select what to apply.
+      - A variable holds for the whole play, unless it says that it may differ between hosts. A host without a
+        C(bmc_address) has no hardware facts.
+      - Every run publishes C(nodes_plan_digest) and C(nodes_plan_summary) through C(set_stats).
+      - The result is in C(nodes_result), as RV(metalpool.k8s.node_state#module:nodes) describes.
     # `make docs` writes the rest, from the declarations in plugins/.
-    notes:
-      - C(bmc_proxy) can hold a secret, and so is not among the options. The URL of an C(http), C(socks5)
-        or C(socks5h) proxy, with credentials if it needs them. With C(socks5h) and C(http) the proxy
-        resolves names. Proxy variables in the environment are ignored. It may differ between hosts.
-      - C(bmc_password) can hold a secret, and so is not among the options. The BMC's password, in
-        quotes if YAML would take it for a number or a boolean. By default, E(BMC_PASSWORD). It may
-        differ between hosts.
-      - C(metalpool_cluster) can hold a secret, and so is not among the options. The connection options
-        of M(metalpool.k8s.node_state), such as C(kubeconfig) and C(context). Helm gets them too.
+      - C(bmc_proxy) - The URL of an C(http), C(socks5) or C(socks5h) proxy, with credentials if it
+        needs them. With C(socks5h) and C(http) the proxy resolves names. Proxy variables in the environment
+        are ignored. It may differ between hosts.
+      - C(bmc_password) - The BMC's password, in quotes if YAML would take it for a number or a boolean.
+        By default, E(BMC_PASSWORD). It may differ between hosts.
+      - C(metalpool_cluster) - The connection options of M(metalpool.k8s.node_state), such as C(kubeconfig)
+        and C(context). Helm gets them too.
     options:
       nodes_health_components:
-        description: The components that decide C(health.status). It may differ between hosts. Some
-          of V(bios), V(fans), V(temperatures), V(battery), V(processors), V(memory), V(network),
-          V(storage). By default, C(bios, fans, temperatures, battery, processors, memory, network,
-          storage).
         type: list
+        elements: str
+        choices:
+          - bios
+          - fans
+          - temperatures
+          - battery
+          - processors
+          - memory
+          - network
+          - storage
+        default:
+          - bios
+          - fans
+          - temperatures
+          - battery
+          - processors
+          - memory
+          - network
+          - storage
+        description: The components that decide C(health.status). It may differ between hosts.
       nodes_security_baseline:
-        description: BIOS settings and their wanted values, which decide C(security.status). It replaces
-          the default whole. C(SecureBootStatus) and C(ProcAes) are also understood on servers that
-          name them otherwise. It may differ between hosts. A mapping.
-        type: raw
+        type: dict
         default:
           SecureBootStatus: Enabled
           AssetTagProtection: Locked
           UefiShellScriptVerification: Enabled
           UefiShellStartup: Disabled
           ProcAes: Enabled
+        description: BIOS settings and their wanted values, which decide C(security.status). It replaces
+          the default whole. C(SecureBootStatus) and C(ProcAes) are also understood on servers that
+          name them otherwise. It may differ between hosts.
       nodes_state:
-        description: V(absent) removes everything that the collection owns on the Node. It may differ
-          between hosts. One of V(present), V(absent).
         type: str
+        choices:
+          - present
+          - restored
+          - absent
         default: present
+        description: V(restored) leaves the Node as the collection found it. V(absent) removes adopted
+          keys too. It may differ between hosts.
       nodes_verify_uuid:
-        description: V(false) accepts a BMC whose UUID is not the Node's, or is another's too. It
-          may differ between hosts. True or false.
-        type: raw
+        type: bool
         default: true
+        description: V(false) accepts a BMC whose UUID is not the Node's, or is another's too. It
+          may differ between hosts.
       nodes_health_label:
-        description: The key of the health label.
         type: str
         default: health
+        description: The key of the health label.
       nodes_security_label:
-        description: The key of the security label.
         type: str
         default: security
+        description: The key of the security label.
       nodes_owner:
-        description: Who manages these Nodes. Another owner's are skipped, with a warning.
         type: str
         default: default
+        description: Who manages these Nodes. Another owner's are skipped, with a warning.
       nodes_stale_after:
-        description: How long a status may be unknown before its label says so. In seconds, or as
-          a time such as V(10m).
         type: str
         default: 24h
+        description: How long a status may be unknown before its label says so. In seconds, or as
+          a time such as V(10m).
       nodes_recover_after:
-        description: How long readings must be clean before a rule's fence is released. In seconds,
-          or as a time such as V(10m).
         type: str
         default: 30m
+        description: How long readings must be clean before a rule's fence is released. In seconds,
+          or as a time such as V(10m).
       nodes_max_disruption:
-        description: 'How many managed Nodes may be disrupted within 24 hours: a count or a share.'
         type: str
         default: 25%
+        description: 'How many managed Nodes may be disrupted within 24 hours: a count or a share.'
       nodes_approve:
-        description: The Nodes whose held changes to let through, or V(all).
         type: list
+        elements: str
+        description: The Nodes whose held changes to let through, or V(all).
       nodes_drain:
-        description: Lets a change that is held only for its running pods go ahead, by evicting them.
-          True or false.
-        type: raw
+        type: bool
         default: false
+        description: Lets a change that is held only for its running pods go ahead, by evicting them.
       nodes_drain_delete_emptydir:
-        description: V(false) holds a change whose drain would lose emptyDir data. True or false.
-        type: raw
+        type: bool
         default: true
+        description: V(false) holds a change whose drain would lose emptyDir data.
       nodes_drain_timeout:
-        description: How long one Node's drain may take. In seconds, or as a time such as V(10m).
         type: str
         default: 10m
+        description: How long one Node's drain may take. In seconds, or as a time such as V(10m).
       nodes_workers:
-        description: How many Nodes are written at once. A whole number.
-        type: raw
+        type: int
         default: 8
+        description: How many Nodes are written at once.
       nodes_on_unreadable:
-        description: What an unreadable BMC leads to, once all else is applied. One of V(fail), V(warn).
         type: str
+        choices:
+          - fail
+          - warn
         default: fail
+        description: What an unreadable BMC leads to, once all else is applied.
       nodes_fail_on_degraded:
-        description: Fails the run, after applying, if a status has newly become V(Degraded). True
-          or false.
-        type: raw
+        type: bool
         default: false
+        description: Fails the run, after applying, if a status has newly become V(Degraded).
       nodes_apply_digest:
+        type: str
         description: The digest of an approved check run. If the plan has changed since, nothing is
           written.
-        type: str
       bmc_address:
+        type: str
         description: The BMC, as C(host), C(host:port), an IPv6 address or an https URL. It may differ
           between hosts.
-        type: str
       bmc_fingerprint:
+        type: str
         description: The SHA-256 fingerprint of the BMC's certificate, with or without colons. Only
           that certificate is then accepted, whatever else is set. The error for an untrusted certificate
           shows its fingerprint. It may differ between hosts.
-        type: str
       bmc_timeout:
-        description: The most seconds to spend on one BMC, logging out included. It may differ between
-          hosts. A number.
-        type: raw
-        default: 60.0
+        type: str
+        default: 60
+        description: The most time to spend on one BMC, in seconds or as in V(2m). It may differ between
+          hosts.
       bmc_via:
+        type: str
         description: The inventory host that reads the BMC, over its own connection settings. It needs
           Python 3.11 and sushy. It is sent the BMC's credentials and CA certificates, and nothing
           of the cluster. It may differ between hosts.
-        type: str
       bmc_username:
+        type: str
         description: The BMC account, which only needs to log in. By default, E(BMC_USERNAME). It
           may differ between hosts.
-        type: str
       bmc_ca_path:
+        type: path
         description: A PEM file, or a hashed directory, with the CAs to trust in place of the system's.
           It may differ between hosts.
-        type: path
       bmc_validate_certs:
-        description: If V(false), the password goes to whoever answers. Prefer a fingerprint. It may
-          differ between hosts. True or false.
-        type: raw
+        type: bool
         default: true
+        description: If V(false), the password goes to whoever answers. Prefer a fingerprint. It may
+          differ between hosts.
       bmc_system:
+        type: str
         description: The Id of the System to read, where a BMC has several. It may differ between
           hosts.
-        type: str
       bmc_trust_file:
+        type: path
         description: The fingerprints that the role C(metalpool.k8s.trust) records. By default, C(bmc_fingerprints.txt)
           in or beside the first inventory.
-        type: path
       bmc_workers:
-        description: How many BMCs are read at once. A whole number.
-        type: raw
+        type: int
         default: 384
+        description: How many BMCs are read at once.
       metalpool_pool_label:
-        description: The key of the label that names a Node's pool.
         type: str
         default: nodepool
+        description: The key of the label that names a Node's pool.
       metalpool_pools:
+        type: list
+        elements: dict
         description: Pools, each with a C(name) and any of C(match), C(labels), C(taints), C(min_nodes),
           C(external) and C(selector). A Node joins the first that it matches.
-        type: list
       metalpool_rules:
+        type: list
+        elements: dict
         description: Rules, each with a C(name), a C(match), and C(labels) or C(taints). Every rule
           that matches applies.
-        type: list
       metalpool_cluster_id:
-        description: The UID of the namespace C(kube-system). Any other cluster is refused.
         type: str
+        description: The UID of the namespace C(kube-system). Any other cluster is refused.
       metalpool_lease_namespace:
-        description: The namespace of the Lease C(metalpool), through which runs that write take turns.
-          All must use the same.
         type: str
         default: kube-system
+        description: The namespace of the Lease C(metalpool), through which runs that write take turns.
+          All must use the same.
       metalpool_lease_wait:
-        description: How long to wait for another run to release the Lease. In seconds, or as a time
-          such as V(10m).
         type: str
         default: 15m
+        description: How long to wait for another run to release the Lease. In seconds, or as a time
+          such as V(10m).
       node_name:
+        type: str
         description: The exact name of the host's Node. By default, C(kube_override_hostname) or the
           inventory name, then the short or full name, an address, or the system UUID. It may differ
           between hosts.
-        type: str
       node_pool:
-        description: Puts the Node in this pool, whatever C(match) says. It may differ between hosts.
         type: str
+        description: Puts the Node in this pool, whatever C(match) says. It may differ between hosts.
       node_labels:
+        type: dict
         description: Labels of your own. One that is dropped from here is removed. It may differ between
-          hosts. A mapping.
-        type: raw
+          hosts.
       node_taints:
+        type: list
+        elements: raw
         description: Taints of your own, each as C(key=value:Effect) or as a mapping. It may differ
           between hosts.
-        type: list
       node_sitter_startup_taint:
+        type: str
         description: The key of the taint with which the cloud creates each Node, and which node-sitter
           lifts.
-        type: str

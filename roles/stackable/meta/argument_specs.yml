@@ -3,12 +3,6 @@ argument_specs:
   main:
     short_description: Install Stackable's operators and products onto their pools
     version_added: 0.1.0
-    description:
-      - Puts the operators' controllers on one pool, and their CSI node drivers and the products on others.
-      - Checks all of them before it installs any. Run it on localhost, with its variables in the group C(all).
-      - With none of C(stackable_release), C(stackable_operators) and C(stackable_products) set, the role says that it
-        is skipped, and contacts no cluster.
-      - The result is in C(stackable_result), as M(metalpool.k8s.stackable) describes.
     author: The metalpool.k8s maintainers
     attributes:
       check_mode:
@@ -17,97 +11,113 @@ argument_specs:
       diff_mode:
         description: Shows each changed manifest, with secrets hidden.
         support: full
+    description:
+      - Puts the operators' controllers on one pool, and their CSI node drivers and the products on others.
+      - Checks all of them before it installs any. Run it on localhost, with its variables in the group C(all).
+      - With none of C(stackable_release), C(stackable_operators) and C(stackable_products) set, the role says that it
+        is skipped, and contacts no cluster.
+      - The result is in C(stackable_result), as M(metalpool.k8s.stackable) describes.
     # `make docs` writes the rest, from the declarations in plugins/.
-    notes:
-      - C(stackable_values) can hold a secret, and so is not among the options. Chart values by operator,
-        and under C(all) for every one.
-      - C(stackable_products) can hold a secret, and so is not among the options. Manifests, as a
-        list or as YAML text. Each role of a product among them gets a workload pool.
-      - C(stackable_chart_password) can hold a secret, and so is not among the options. The password
-        of that login.
-      - C(metalpool_cluster) can hold a secret, and so is not among the options. The connection options
-        of M(metalpool.k8s.node_state), such as C(kubeconfig) and C(context). Helm gets them too.
+      - C(stackable_values) - Chart values by operator, and under C(all) for every one.
+      - C(stackable_products) - Manifests, as a list or as YAML text. Each role of a product among them
+        gets a workload pool.
+      - C(stackable_chart_password) - The password of that login.
+      - C(metalpool_cluster) - The connection options of M(metalpool.k8s.node_state), such as C(kubeconfig)
+        and C(context). Helm gets them too.
     options:
       stackable_release:
+        type: str
         description: A version from V(24.11.0) on, or V(0.0.0-dev). It turns the role on.
-        type: str
       stackable_operators:
+        type: list
+        elements: str
         description: The operators besides the base ones, such as V(nifi), or V(all).
-        type: list
       stackable_base_operators:
+        type: list
+        elements: str
+        default:
+          - commons
+          - secret
+          - listener
         description: The operators that every product needs, installed too. Leave out one that something
-          else installs. By default, C(commons, secret, listener).
-        type: list
+          else installs.
       stackable_absent_operators:
+        type: list
+        elements: str
         description: Operators to uninstall, unless products or volumes use them.
-        type: list
       stackable_state:
-        description: V(absent) uninstalls all the operators named, on that condition. One of V(present),
-          V(absent).
         type: str
+        choices:
+          - present
+          - absent
         default: present
+        description: V(absent) uninstalls all the operators named, on that condition.
       stackable_operators_pool:
-        description: The pool of the operators' controllers.
         type: list
+        elements: str
+        description: The pool of the operators' controllers.
       stackable_workload_pools:
+        type: list
+        elements: str
         description: The pools of the CSI node drivers and the products. The first is the products'
           default.
-        type: list
       stackable_namespace:
-        description: The namespace of new operators. One that is installed already stays where it
-          is.
         type: str
         default: stackable-operators
+        description: The namespace of new operators. One that is installed already stays where it
+          is.
       stackable_kubelet_dir:
+        type: str
         description: The kubelet's folder on the Nodes, such as V(/var/snap/microk8s/common/var/lib/kubelet).
           By default, the chart's, C(/var/lib/kubelet). With a wrong one, volumes stay Pending.
-        type: str
       stackable_products_namespace:
-        description: The namespace of the manifests that name none. A missing namespace is made.
         type: str
         default: default
+        description: The namespace of the manifests that name none. A missing namespace is made.
       stackable_chart_source:
+        type: str
         description: An C(oci://) prefix, a repository's URL, or a local folder or archive. By default,
           where Stackable publishes the release.
-        type: str
       stackable_chart_username:
+        type: str
         description: The login at the registry or repository.
-        type: str
       stackable_chart_ca_path:
+        type: path
         description: The CA that signed the source's certificate.
-        type: str
       stackable_chart_plain_http:
-        description: V(true) for a registry without TLS. True or false.
-        type: raw
+        type: bool
         default: false
+        description: V(true) for a registry without TLS.
       metalpool_pool_label:
-        description: The key of the label that names a Node's pool.
         type: str
         default: nodepool
+        description: The key of the label that names a Node's pool.
       metalpool_pools:
+        type: list
+        elements: dict
         description: Pools, each with a C(name) and any of C(match), C(labels), C(taints), C(min_nodes),
           C(external) and C(selector). A Node joins the first that it matches.
-        type: list
       metalpool_rules:
+        type: list
+        elements: dict
         description: Rules, each with a C(name), a C(match), and C(labels) or C(taints). Every rule
           that matches applies.
-        type: list
       metalpool_cluster_id:
-        description: The UID of the namespace C(kube-system). Any other cluster is refused.
         type: str
+        description: The UID of the namespace C(kube-system). Any other cluster is refused.
       metalpool_helm:
-        description: The Helm program.
         type: str
         default: helm
+        description: The Helm program.
       metalpool_wait:
-        description: Waits for the workloads, and then verifies their pods' Nodes. True or false.
-        type: raw
+        type: bool
         default: true
+        description: Waits for the workloads, and then verifies their pods' Nodes.
       metalpool_wait_timeout:
-        description: How long to wait. In seconds, or as a time such as V(10m).
         type: str
         default: 10m
+        description: How long to wait. In seconds, or as a time such as V(10m).
       node_sitter_startup_taint:
+        type: str
         description: The key of the taint with which the cloud creates each Node, and which node-sitter
           lifts.
-        type: str

@@ -17,7 +17,10 @@ def documentation():
     described = dict.fromkeys(re.findall(r"`(explain_\w+)`", page), page)
     for path in ROOT.glob("roles/*/meta/argument_specs.yml"):
         options = yaml.safe_load(path.read_text())["argument_specs"]["main"]["options"]
-        described |= {name: str(option["description"]) for name, option in options.items() if option.get("description")}
+        for name, option in options.items():
+            described[name] = " ".join(
+                [str(option["description"]), *(f"V({each})" for each in option.get("choices", ()))]
+            )
     return described
 
 

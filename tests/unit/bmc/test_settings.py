@@ -53,7 +53,7 @@ def test_addresses_are_normalised(address, host, port):
         ("health_components", ["fans", "disks"], "not 'disks'"),
         ("health_components", [], "must list"),
         ("security_baseline", {}, "must map"),
-        ("security_baseline", "ProcAes", "must map"),
+        ("security_baseline", "ProcAes", "key=value"),
         ("security_baseline", {"ProcAes": None}, "ProcAes"),
     ],
 )

@@ -40,7 +40,7 @@ def test_label_values_become_text(value, text):
         ({"a/b/c": "a"}, "not a valid key"),
         ({"kubernetes.io/hostname": "a"}, "belongs to Kubernetes"),
         ({"node.kubernetes.io/instance-type": "a"}, "belongs to Kubernetes"),
-        (["x=a"], "expected a mapping"),
+        (["x"], "expected a mapping"),
     ],
 )
 def test_bad_labels_name_host_variable_and_remedy(labels, expected):

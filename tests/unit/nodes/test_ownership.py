@@ -38,7 +38,7 @@ def test_format_1_opens_whole():
         (json.dumps(FORMAT_1 | {"owns": {"health": "health"}}), "is damaged"),
         (json.dumps(FORMAT_1 | {"owns": {"custom": ["kubernetes.io/hostname"]}}), "is damaged"),
         (json.dumps(FORMAT_1 | {"unknown_since": {"health": 5}}), "is damaged"),
-        (json.dumps(FORMAT_1 | {"version": 2}), "Upgrade metalpool.k8s"),
+        (json.dumps(FORMAT_1 | {"version": 3}), "Upgrade metalpool.k8s"),
     ],
     ids=range(7),
 )
@@ -65,7 +65,9 @@ def test_a_declared_key_is_adopted_and_the_diff_says_so():
     assert diff["after"] == "label x=1  # adopted; in node_labels\nlabel y=2  # adopted; in node_labels\n"
     world.hosts["a"] = {}
     world.run()
-    assert (world.labels("a"), world.nodes["a"].annotations) == ({}, {})
+    assert world.labels("a") == {}
+    world.run(nodes_state="restored")
+    assert (world.labels("a"), world.nodes["a"].annotations) == ({"x": "1", "y": "1"}, {})
 
 
 def test_a_label_changed_by_hand_comes_back():

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..._charts.settings import chart_values
 from ..._common import values
 from ..._common.errors import InvalidValueError
 from ..._common.text import suggestion
@@ -15,10 +14,11 @@ from .kinds import ORDERED, parse
 
 LIMITS = Variable(
     "flink_limits",
-    chart_values,
+    values.tree,
     {},
     "By per-job option, V(forbidden) or a mapping with C(min), C(max) or C(allowed). They cover only the deployments "
     "that are made through this role.",
+    on_slip="stop",
 )
 
 

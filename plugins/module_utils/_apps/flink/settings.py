@@ -44,7 +44,7 @@ def _namespaces(value: object) -> tuple[str, ...]:
 
 @values.kind("dict")
 def _other_values(value: object) -> Json:
-    given = shared.chart_values(value)
+    given = values.tree(value)
     files = values.mapping(given.get("defaultConfiguration") or {})
     taken = [f"{name} with {OPERATOR_CONFIGURATION}" for name in chart.FILES if name in files]
     taken += ["watchNamespaces with flink_watch_namespaces"] if "watchNamespaces" in given else []
@@ -58,10 +58,10 @@ class FlinkVariables:
     version: str | None = variable(
         "flink_operator_version", _version, None, "The operator's version, from V(1.10.0) on. Required to install."
     )
-    pool: Target | None = variable("flink_operator_pool", shared.pool_names, None, "Its pool. Required to install.")
+    pool: Target | None = variable("flink_operator_pool", values.names, None, "Its pool. Required to install.")
     configuration: Json = variable(
         OPERATOR_CONFIGURATION,
-        shared.chart_values,
+        values.tree,
         {},
         "Its options, and the defaults for all deployments.",
         secret=True,
@@ -92,7 +92,7 @@ class FlinkVariables:
 _POOLS = {
     role: Variable(
         pools_variable(role),
-        shared.pool_names,
+        values.names,
         None,
         f"The pools of each C({role}), unless its deployment has the annotation C(metalpool.k8s/{role.lower()}-pools).",
     )

@@ -28,7 +28,7 @@ _REGISTRY = "oci://cr.yandex/yc-marketplace/yandex-cloud/node-sitter/node-sitter
 
 @values.kind("dict")
 def _other_values(value: object) -> Json:
-    given = shared.chart_values(value)
+    given = values.tree(value)
     if taken := [f"{name} with {each.variable}" for each in chart.SETTINGS for name in each.spellings if name in given]:
         raise InvalidValueError(f"set {' and '.join(taken)}, where it is checked")
     return given
@@ -84,7 +84,7 @@ def _for_systemd(text: str) -> str:
 class NodeSitterVariables:
     pools: Target | None = variable(
         "node_sitter_pool",
-        shared.pool_names,
+        values.names,
         None,
         "The C(external) pools of the preemptible Nodes. Required to install.",
     )

@@ -50,11 +50,11 @@ class StackableVariables:
         "V(absent) uninstalls all the operators named, on that condition.",
     )
     controllers: Target | None = variable(
-        "stackable_operators_pool", shared.pool_names, None, "The pool of the operators' controllers."
+        "stackable_operators_pool", values.names, None, "The pool of the operators' controllers."
     )
     workloads: Target | None = variable(
         "stackable_workload_pools",
-        shared.pool_names,
+        values.names,
         None,
         "The pools of the CSI node drivers and the products. The first is the products' default.",
     )
@@ -73,7 +73,7 @@ class StackableVariables:
     )
     by_operator: Json = variable(
         "stackable_values",
-        shared.chart_values,
+        values.tree,
         {},
         "Chart values by operator, and under C(all) for every one.",
         secret=True,

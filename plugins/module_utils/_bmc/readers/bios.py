@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from ..._common.values import as_switch
 from ..errors import ResourceError
 from ..resources import Resource, mapping, related, text
-from ..verdicts.security import DEFAULT_BASELINE, Baseline, SecurityVerdict, as_switch, judge_security
+from ..verdicts.security import DEFAULT_BASELINE, Baseline, SecurityVerdict, judge_security
 from .machine import Machine
 
 # Names in the form that `_plain_names` gives them, the most telling first.

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from ..._common.values import as_switch
+
 # Pairs of a setting and its wanted value.
 Baseline = tuple[tuple[str, str], ...]
 
@@ -15,11 +17,6 @@ DEFAULT_BASELINE: Baseline = (
     ("UefiShellStartup", "Disabled"),
     ("ProcAes", "Enabled"),
 )
-
-_SWITCHES = {
-    **dict.fromkeys(("enabled", "enable", "on", "true", "yes", "1"), True),
-    **dict.fromkeys(("disabled", "disable", "off", "false", "no", "0"), False),
-}
 
 
 @dataclass(frozen=True)
@@ -35,11 +32,6 @@ class SecurityVerdict:
     status: str
     findings: tuple[SecurityFinding, ...]
     skipped: tuple[str, ...] = ()
-
-
-def as_switch(value: str | None) -> bool | None:
-    """Vendors, and YAML, have many words for on and off."""
-    return _SWITCHES.get((value or "").lower())
 
 
 def unknown_security(reason: str, skipped: tuple[str, ...] = ()) -> SecurityVerdict:

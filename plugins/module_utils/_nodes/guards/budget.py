@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping
+
 from ..._common.text import counted, some
+from ..._model.marks import OK, POOL, STATUSES, Mark
+from ..._model.node import Node
+from ..._model.ownership import Ownership
 from ..._model.workloads import Workloads
+from ..planning.changes import FENCE, STATUS
 from ..planning.draft import Draft
 from ..planning.survey import Survey
 from .holds import BUDGET, Hold, is_fresh, nodes_after
 
+_FAULTS = (STATUS, FENCE)
+
 
 def counts_against_budget(draft: Draft, survey: Survey, workloads: Workloads) -> bool:
     """`nodes_state: absent` is a person's explicit order, and so as good as an approval."""
-    return not (draft.host.absent or survey.is_approved(draft) or is_fresh(draft, survey, workloads))
+    is_exempt = is_fresh(draft, survey, workloads) and not any(edit.daemon_sets for edit in draft.edits)
+    return not (draft.host.absent or survey.is_approved(draft) or is_exempt)
 
 
 def budget(survey: Survey, workloads: Workloads) -> list[Hold]:
+    """Faults are weighed against faults alone, so that no move keeps a broken Node in service. The rest against all."""
     planned = {
         (name, edit.change): None
         for name, draft in survey.drafts.items()
@@ -23,22 +33,38 @@ def budget(survey: Survey, workloads: Workloads) -> list[Hold]:
     }
     if not planned:
         return []
-    now_disrupted = {name for name, change in planned}
     after = nodes_after(survey, ())
+    faults = [(name, change) for name, change in planned if change in _FAULTS]
+    of_faults, of_all = (
+        _excess(faults, survey, after, only_faults=True),
+        _excess(planned, survey, after, only_faults=False),
+    )
+    whys = ((name, change, of_faults if change in _FAULTS else of_all) for name, change in planned)
+    return [Hold(name, change, BUDGET, why) for name, change, why in whys if why]
+
+
+def _excess(
+    planned: Collection[tuple[str, str]], survey: Survey, after: Mapping[str, Node], only_faults: bool
+) -> str | None:
+    now_disrupted = {name for name, change in planned}
     earlier = sorted(
         name
         for name, record in survey.records.items()
-        if record.disrupts(after[name], survey.now)
+        if any(_is_fault(mark, record) or not only_faults for mark in record.disrupting(after[name], survey.now))
         and name not in now_disrupted
         and not (name in survey.drafts and survey.is_approved(survey.drafts[name]))
     )
     managed = len(survey.records.keys() | survey.drafts.keys())
     limit = survey.policy.budget.of(managed)
     if len(now_disrupted) + len(earlier) <= limit:
-        return []
-    why = (
+        return None
+    return (
         f"this plan disrupts {counted(len(now_disrupted), 'Node')}"
         + (f", on top of {some(earlier)} in the last 24 h" if earlier else "")
         + f", and nodes_max_disruption ({survey.policy.budget}) allows {limit} of {managed}"
     )
-    return [Hold(name, change, BUDGET, why) for name, change in planned]
+
+
+def _is_fault(mark: Mark, record: Ownership) -> bool:
+    source = record.marks.get(mark)
+    return source != POOL if mark.effect else source in STATUSES and record.disruptions[mark].was == OK

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ..._model.marks import POOL, RULES, Mark
 from ..._model.node import Node
 from ..._model.workloads import Workloads
-from ..planning.draft import FENCE, MOVE, Draft
+from ..planning.changes import FENCE, MOVE
+from ..planning.draft import Draft
 from ..planning.survey import Survey
 from .holds import POOL_SIZE, Hold, held_changes, is_fresh, nodes_after
 

@@ -33,7 +33,7 @@ def bmc_uuid(host: Host) -> str | None:
 class NodeIndex:
     def __init__(self, nodes: Mapping[str, Node], records: Mapping[str, Ownership], owner: str) -> None:
         self.nodes = nodes
-        self.managed = {name: record for name, record in records.items() if record.owner == owner}
+        self.managed = {name: record for name, record in records.items() if record.owner == owner and record.host}
         self._hosts = {name: record.host for name, record in self.managed.items()}
         self._index: dict[tuple[str, str | None], list[str]] = defaultdict(list)
         for name, node in nodes.items():

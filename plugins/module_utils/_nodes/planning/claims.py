@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ..._common.documents import dig
 from ..._common.text import some
-from ..._model.marks import CUSTOM, DEGRADED, HARDWARE, OK, POOL, RULES, STATUSES, UNKNOWN, Mark, value_on, with_marks
+from ..._model.marks import DEGRADED, HARDWARE, OK, POOL, RULES, STATUSES, UNKNOWN, Mark, value_on, with_marks
 from ..._model.node import Json, Node
 from ..._model.ownership import Ownership, timestamp
 from ..._pools.fields import node_fields
@@ -39,6 +39,7 @@ class Declaration:
     clean_since: Mapping[Mark, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    restores: Mapping[Mark, str] = field(default_factory=dict)
 
     def __add__(self, other: Declaration) -> Declaration:
         return Declaration(
@@ -54,15 +55,32 @@ class Declaration:
 def declare(host: Host, node: Node, record: Ownership, policy: Policy, now: int) -> Declaration:
     """Asks every source, selected for this run or not, since a mark goes only when none of them declares it."""
     if host.absent:
-        return Declaration(removal_reasons=dict.fromkeys(record.marks, "nodes_state is absent"))
+        reasons = dict.fromkeys(record.marks, f"nodes_state is {host.state}")
+        return Declaration(removal_reasons=reasons, restores=_as_found(node, record) if host.restores else {})
     ours = {*record.marks, *host.marks, *policy.written_marks}
     ours |= {Mark(key) for key in node.labels if key.startswith(PREFIX)}
     # The host's own labels may be what makes it a control-plane Node.
     candidate = Candidate(node_fields(with_marks(node, host.marks), ours), host.facts, host.has_bmc)
-    parts = [_custom(host), _pool(host, node, record, policy, candidate), _rules(node, record, policy, candidate, now)]
+    parts = [
+        _custom(host, policy),
+        _pool(host, node, record, policy, candidate),
+        _rules(node, record, policy, candidate, now),
+    ]
     if host.has_bmc:
         parts = [*(_status(name, host, node, record, policy, now) for name in STATUSES), _hardware(host, node), *parts]
-    return sum(parts, Declaration())
+    declaration = sum(parts, Declaration())
+    return declaration + _unowned_fences(node, record, policy, declaration)
+
+
+def _as_found(node: Node, record: Ownership) -> dict[Mark, str]:
+    """A status comes back only if it is true: it is the present one, or someone's own word for a Node that is OK."""
+
+    def is_stale(mark: Mark, found: str) -> bool:
+        present = value_on(node, mark)
+        is_true = found == present or (present == OK and found not in (DEGRADED, UNKNOWN))
+        return record.marks.get(mark) in STATUSES and not is_true
+
+    return {mark: found for mark, found in record.found.items() if not is_stale(mark, found)}
 
 
 def findings(facts: Json | None, status: str) -> str:
@@ -91,7 +109,7 @@ def _status(status: str, host: Host, node: Node, record: Ownership, policy: Poli
     cause = (findings(host.facts, status) or "the BMC does not say") if host.facts else "the BMC is unreadable"
     if now - since >= policy.stale_after:
         return Declaration(claim(UNKNOWN, f"{cause}, since {timestamp(since)}"), unknown_since={status: since})
-    if host.facts and all(value_on(node, each.mark) in (None, UNKNOWN) for each in kept):
+    if all(value_on(node, each.mark) in (None, UNKNOWN) for each in kept):
         return Declaration(claim(UNKNOWN, cause), unknown_since={status: since})
     notes = (f"{status} is unknown, so its label is kept ({cause})",) if host.facts else ()
     return Declaration(kept, unknown_since={status: since}, notes=notes)
@@ -107,10 +125,13 @@ def _hardware(host: Host, node: Node) -> Declaration:
     )
 
 
-def _custom(host: Host) -> Declaration:
+def _custom(host: Host, policy: Policy) -> Declaration:
     marks = host.marks.items()
     return Declaration(
-        tuple(Claim(mark, CUSTOM, value, f"in node_{mark.kind}s", f"node_{mark.kind}s") for mark, value in marks)
+        tuple(
+            Claim(mark, policy.custom_source, value, f"in node_{mark.kind}s", f"node_{mark.kind}s")
+            for mark, value in marks
+        )
     )
 
 
@@ -158,3 +179,16 @@ def _rules(node: Node, record: Ownership, policy: Policy, candidate: Candidate, 
     waiting = {mark: since for mark, since in clocks.items() if now - since < policy.recover_after}
     notes += [f"{mark} stays until {timestamp(since + policy.recover_after)}" for mark, since in waiting.items()]
     return Declaration((*claims, *_keep(RULES, waiting)), removal_reasons, clean_since=clocks, notes=tuple(notes))
+
+
+def _unowned_fences(node: Node, record: Ownership, policy: Policy, declaration: Declaration) -> Declaration:
+    """A rule's fence that outlived the annotation. It may be someone's own, so we only say how to remove it."""
+    ours = {*record.marks, *(claim.mark for claim in declaration.claims)}
+    warnings = (
+        f"has the taint {mark.spelled(value)} of rule {rule.name}, which does not match. It is not recorded as the "
+        f"collection's, and so stays. To remove it: kubectl taint node {node.name} {mark}-"
+        for rule in (policy.rules if RULES in policy.sources else ())
+        for mark, value in rule.marks.items()
+        if mark.blocks and mark not in ours and value_on(node, mark) == value
+    )
+    return Declaration(warnings=tuple(warnings))

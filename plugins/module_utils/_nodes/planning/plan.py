@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ..._model.marks import CUSTOM, HARDWARE, POOL, RULES, STATUSES, Mark
-from ..._model.node import Node
+from ..._model.marks import CUSTOM, HARDWARE, POOL, RULES, SOURCES, STATUSES, Mark
+from ..._model.node import CORDON, Node
 from ..._model.ownership import ANNOTATION, DISRUPTION_WINDOW, Disruption, Ownership, RecordedHold, with_ownership
 from ..._model.workloads import Workloads
 from ..guards.budget import budget, counts_against_budget
@@ -14,10 +14,21 @@ from ..guards.drain import NextDrain, next_drain
 from ..guards.holds import Hold
 from ..guards.pool_size import pool_size
 from ..guards.running_pods import running_pods
-from .draft import FENCE, MOVE, STATUS, Draft, Edit, draft_node, lifted
+from ..guards.unfence import unfence
+from ..settings import Policy
+from .changes import FENCE, LABEL, MOVE, OLD_KEY, STATUS, UNFENCE, Edit
+from .daemon_sets import weighed
+from .draft import Draft, draft_node, lifted
 from .survey import Survey
 
-_SOURCES_OF = {STATUS: {*STATUSES}, FENCE: {RULES, CUSTOM}, MOVE: {POOL}}
+_SOURCES_OF = {
+    STATUS: {*STATUSES},
+    FENCE: {RULES, CUSTOM},
+    MOVE: {POOL},
+    UNFENCE: {RULES, CUSTOM},
+    OLD_KEY: {POOL, *STATUSES},
+    LABEL: {*SOURCES},
+}
 
 
 @dataclass(frozen=True)
@@ -63,8 +74,10 @@ class Plan:
 
 def make_plan(survey: Survey, workloads: Workloads, may_drain: bool = True) -> Plan:
     """`may_drain` is false once a drain has missed its deadline."""
+    drafts = {name: weighed(draft, workloads) for name, draft in survey.drafts.items()}
+    survey = replace(survey, drafts=drafts, workloads=workloads)
     # The budget sees the whole plan: a mass fault stays one, however much of it the other guards would stop.
-    over_budget, for_pods = budget(survey, workloads), running_pods(survey, workloads)
+    over_budget, for_pods = budget(survey, workloads), unfence(survey) + running_pods(survey, workloads)
     holds = over_budget + for_pods
     holds += pool_size(survey, workloads, holds)
     if over_budget:  # An approval overrides every guard, so show those too that only the budget keeps quiet.
@@ -92,14 +105,20 @@ def replan_step(step: Step, node: Node, survey: Survey) -> Step | None:
     """The step for a newer version of its Node. None if the guards' verdict may no longer hold for that."""
 
     def judged(node: Node) -> object:
-        return (node.annotations.get(ANNOTATION), node.ready, node.cordoned, survey.policy.pool_of(node))
+        return (
+            node.annotations.get(ANNOTATION),
+            node.ready,
+            node.cordoned,
+            CORDON in node.edited_by_others,
+            survey.policy.pool_of(node),
+        )
 
     def guarded(draft: Draft) -> list[Edit]:
         return [edit for edit in draft.edits if edit.change]
 
     if step.draft is None or judged(node) != judged(step.before):
         return None
-    draft = draft_node(step.draft.host, node, step.draft.record, survey.policy, survey.now)
+    draft = weighed(draft_node(step.draft.host, node, step.draft.record, survey.policy, survey.now), survey.workloads)
     if draft.conflicts or guarded(draft) != guarded(step.draft):
         return None
     return _step(draft, step.holds, step.counted, step.draining, survey)
@@ -111,12 +130,13 @@ def _step(draft: Draft, holds: Sequence[Hold], counted: bool, draining: bool, su
     # Someone else's cordon serves as well, and stays theirs.
     cordons = draining and not after.cordoned
     record = replace(
-        _with_sources(draft, edits, survey.policy.sources),
+        _with_sources(draft, edits, survey.policy),
+        old_keys=_old_keys(draft, held, survey.policy),
         disruptions=_disruptions(draft, edits if counted else (), after, survey),
         held=_recorded_holds(draft, holds, survey),
         cordoned=cordons,
     )
-    if draft.host.absent and not record.marks:
+    if draft.host.absent and not (record.marks or held or survey.policy.manager):
         record = Ownership(record.owner, record.host)
     after = replace(after, cordoned=after.cordoned or cordons)
     if record != draft.record:
@@ -124,9 +144,9 @@ def _step(draft: Draft, holds: Sequence[Hold], counted: bool, draining: bool, su
     return Step(draft.node, after, draft, tuple(holds), counted, draining)
 
 
-def _with_sources(draft: Draft, edits: Sequence[Edit], selected: Collection[str]) -> Ownership:
+def _with_sources(draft: Draft, edits: Sequence[Edit], policy: Policy) -> Ownership:
     """Sources that this run did not select keep their clocks."""
-    old, declaration = draft.record, draft.declaration
+    old, declaration, selected = draft.record, draft.declaration, policy.sources
     sources: dict[Mark, str | None] = {**old.marks, **{edit.mark: edit.source for edit in edits}}
     marks = {mark: source for mark, source in sources.items() if source}
     unselected = {status: since for status, since in old.unknown_since.items() if status not in selected}
@@ -134,12 +154,28 @@ def _with_sources(draft: Draft, edits: Sequence[Edit], selected: Collection[str]
     forgets_hardware = draft.host.absent and {*STATUSES, HARDWARE} <= set(selected)
     return replace(
         old,
-        host=draft.host.name,
+        host=old.host if policy.manager else draft.host.name,
+        found=_found(draft, edits),
         marks=marks,
         bmc_read=(old.bmc_read or draft.host.facts is not None) and not forgets_hardware,
         unknown_since={**unselected, **declaration.unknown_since},
         clean_since={mark: since for mark, since in clean_since.items() if mark in marks},
     )
+
+
+def _found(draft: Draft, edits: Sequence[Edit]) -> Mapping[Mark, str]:
+    """What an adoption found is kept until the Node leaves, also once the inventory has dropped the key."""
+    found = {**draft.record.found, **{edit.mark: edit.before or "" for edit in edits if edit.adopts}}
+    settled = {edit.mark for edit in edits if draft.host.absent or (edit.source_before in STATUSES and not edit.source)}
+    return {mark: value for mark, value in found.items() if mark not in settled}
+
+
+def _old_keys(draft: Draft, held: Collection[str], policy: Policy) -> frozenset[Mark]:
+    """Once its successor is written, nothing else would show that a label is a former pool or status label."""
+    waiting = {edit.mark for edit in draft.edits_of(OLD_KEY) if edit.disruptive}
+    gone = {edit.mark for edit in draft.without(held) if edit.source is None}
+    current = set() if policy.manager else set(map(Mark, (policy.pool_label, *policy.status_labels.values())))
+    return frozenset((draft.record.old_keys | waiting) - gone - current)
 
 
 def _disruptions(draft: Draft, edits: Sequence[Edit], after: Node, survey: Survey) -> Mapping[Mark, Disruption]:

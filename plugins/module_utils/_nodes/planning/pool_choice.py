@@ -27,7 +27,7 @@ class PoolChoice:
 
 
 def choose_pool(host: Host, node: Node, record: Ownership, policy: Policy, candidate: Candidate) -> PoolChoice:
-    current = policy.pool_named(policy.pool_of(node))
+    current = policy.pool_named(policy.pool_of(node)) or _under_old_key(node, record, policy)
     if current and current.external:
         ignored = f"node_pool is ignored, since the Node is in the external pool {current.name}" if host.pool else ""
         return PoolChoice(reason=f"the Node is in the external pool {current.name}", note=ignored)
@@ -44,6 +44,12 @@ def choose_pool(host: Host, node: Node, record: Ownership, policy: Policy, candi
         note = f"stays in pool {current.name} until its health is OK"
         return PoolChoice(current, note, note=note)
     return choice
+
+
+def _under_old_key(node: Node, record: Ownership, policy: Policy) -> Pool | None:
+    """Once metalpool_pool_label has changed, the Node is still in the pool that our former label names."""
+    values = (node.labels.get(mark.key) for mark in record.owned_by(POOL) if not mark.effect)
+    return None if policy.pool_label in node.labels else next(filter(None, map(policy.pool_named, values)), None)
 
 
 def _first_match(

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ..._common.errors import Problems
 from ..._common.text import some
 from ..._model.marks import Mark
 from ..._model.node import Node
 from ..._model.ownership import ANNOTATION, Ownership, read_records
+from ..._model.workloads import Workloads
 from ..hosts import Host
 from ..settings import Policy
 from .binding import NodeIndex, bind, check_machines
-from .draft import STATUS, Draft, draft_node
+from .changes import STATUS
+from .draft import Draft, draft_node
 from .wrong_cluster import WholeInventory, refuse_wrong_cluster
 
 
@@ -34,10 +36,11 @@ class Survey:
     warnings: tuple[str, ...]
     failures: tuple[str, ...]
     strangers: Collection[str]
+    workloads: Workloads = field(default_factory=Workloads)
 
     @property
     def managed(self) -> list[str]:
-        return [name for name, record in self.records.items() if record.owner == self.policy.owner]
+        return [name for name, record in self.records.items() if record.owner == self.policy.owner and record.host]
 
     @property
     def needs_workloads(self) -> bool:
@@ -47,6 +50,10 @@ class Survey:
             for name, draft in self.drafts.items()
             for change in draft.changes
         )
+
+    @property
+    def relabels(self) -> bool:
+        return any(edit.alters and not edit.mark.effect for draft in self.drafts.values() for edit in draft.edits)
 
     def is_approved(self, draft: Draft) -> bool:
         return not self.policy.approved.isdisjoint({"all", draft.name, draft.host.name.lower()})
@@ -74,7 +81,7 @@ def survey_fleet(
         index.is_takeover(host, name) and index.uuid_mismatch(host, nodes[name]) for name, host in bound.items()
     )
     for name, host in sorted(bound.items()):
-        record = records.get(name, Ownership(policy.owner, host.name))
+        record = records.get(name, Ownership(policy.owner, "" if policy.manager else host.name))
         if record.owner != policy.owner:
             warnings.append(
                 f"Node {name} was skipped: its nodes_owner is {record.owner}, and this inventory's is {policy.owner}. "
@@ -141,7 +148,7 @@ def _strays(
         warnings.append(f"No Node yet for {some(waiting, 20)}. If it has joined under another name, set node_name.")
     if inventory is not None:
         known = set(inventory)
-        ours = {name: record for name, record in records.items() if record.owner == policy.owner}
+        ours = {name: record for name, record in records.items() if record.owner == policy.owner and record.host}
         if left := sorted(name for name, record in ours.items() if name not in bound and record.host not in known):
             warnings.append(
                 f"Managed, but no longer in the inventory: Node {some(left, 20)}. Its labels and taints are left as "

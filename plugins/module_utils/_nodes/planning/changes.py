@@ -1,0 +1,145 @@
+"""An edit to one mark, and which of the changes that guards can hold it is a part of."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..._common.documents import dig
+from ..._model.marks import CUSTOM, DEGRADED, HEALTH, OK, POOL, RULES, SECURITY, STATUSES, Mark, value_on
+from ..._model.node import Node
+from ..._model.ownership import Ownership
+from ..hosts import Host
+from ..settings import Policy
+
+# Guards hold each of these as a whole. Any other edit always goes through.
+STATUS, FENCE, MOVE, UNFENCE, OLD_KEY, LABEL = CHANGES = ("status", "fence", "move", "unfence", "old key", "label")
+_EMPTY = '""'
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A mark's new value, or its new source. None stands for a missing mark, and for one that is not ours.
+
+    An `ordered` one cannot be a slip. `daemon_sets` are those whose pod it would take off the Node.
+    """
+
+    mark: Mark
+    before: str | None
+    after: str | None
+    source_before: str | None
+    source: str | None
+    reason: str
+    change: str | None = None
+    disruptive: bool = False
+    ordered: bool = False
+    daemon_sets: tuple[str, ...] = ()
+
+    @property
+    def alters(self) -> bool:
+        return self.before != self.after
+
+    @property
+    def adopts(self) -> bool:
+        return self.before is not None and self.source_before is None
+
+    @property
+    def adds_label(self) -> bool:
+        return self.before is None and self.after is not None and not self.mark.effect
+
+    @property
+    def summary(self) -> str:
+        mark = self.mark
+        prefix = "taint " if mark.effect else ""
+        if self.before is not None and self.after is not None and self.alters:
+            return f"{prefix}{mark} {self.before or _EMPTY} → {self.after or _EMPTY}"
+        if self.after is None:
+            return f"-{prefix}{mark.spelled(self.before or '')}"
+        return f"{'+' if self.alters else ''}{prefix}{mark.spelled(self.after)}"
+
+    @property
+    def why(self) -> str:
+        loss = f"; the pod of DaemonSet {', '.join(self.daemon_sets)} goes" if self.daemon_sets else ""
+        return (f"adopted; {self.reason}" if self.adopts else self.reason) + loss
+
+    def __str__(self) -> str:
+        return f"{self.summary} ({self.why})"
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """Looks at all of one Node's `edits`, since a key that goes while another comes has been renamed."""
+
+    host: Host
+    node: Node
+    record: Ownership
+    policy: Policy
+    edits: Sequence[Edit]
+
+    def classified(self) -> tuple[Edit, ...]:
+        edits = [self._classify(replace(edit, ordered=self._is_ordered(edit))) for edit in self.edits]
+        if not any(edit.change == STATUS for edit in edits):
+            return tuple(edits)
+
+        # A rule's label may stand for a status. If that is held, the label must not leave every Node instead.
+        def is_tied(edit: Edit) -> bool:
+            return edit.source_before == RULES and edit.before is not None and edit.alters and not edit.mark.effect
+
+        return tuple(replace(edit, change=STATUS) if is_tied(edit) else edit for edit in edits)
+
+    def _classify(self, edit: Edit) -> Edit:
+        mark, source = edit.mark, edit.source or edit.source_before
+        gains_taint = mark.blocks and edit.alters and edit.after is not None
+        if new_key := self._new_key(edit):
+            # Back from a slip, the key that goes is the one that only the slip had brought.
+            is_old = new_key not in self.record.marks or mark in self.record.old_keys
+            is_fault = source in STATUSES and edit.before == OK and self._after(new_key) != OK
+            if is_old or source in STATUSES:
+                return replace(edit, change=STATUS if is_fault else OLD_KEY, disruptive=is_old or is_fault)
+        if mark == Mark(self.policy.pool_label):
+            return replace(edit, change=MOVE, disruptive=edit.alters and bool(edit.before))
+        if source == POOL:
+            return replace(edit, change=MOVE, disruptive=gains_taint)
+        if mark.blocks:
+            in_doubt = edit.after is None and self._has_vanished(edit) and self._may_be_faulty()
+            return replace(edit, change=UNFENCE if in_doubt else FENCE, disruptive=gains_taint)
+        is_status = source in STATUSES or (not mark.effect and mark.key in self.policy.status_labels.values())
+        if is_status and edit.before == OK and edit.alters:
+            return replace(edit, change=STATUS, disruptive=True)
+        return edit
+
+    def _new_key(self, edit: Edit) -> Mark | None:
+        """For the removal of what was the pool label or a status label: the key that the inventory now gives that."""
+        if edit.after is not None or edit.before is None or edit.mark.effect or self.host.absent:
+            return None
+        if edit.source_before in STATUSES:
+            key = Mark(self.policy.status_labels[edit.source_before])
+            return key if key != edit.mark else None
+        key = Mark(self.policy.pool_label)
+        names_pool = self.policy.pool_named(edit.before) and self._after(key) is not None
+        return key if edit.source_before == POOL and key != edit.mark and names_pool else None
+
+    def _after(self, mark: Mark) -> str | None:
+        return next((edit.after for edit in self.edits if edit.mark == mark), value_on(self.node, mark))
+
+    def _has_vanished(self, edit: Edit) -> bool:
+        variable = {CUSTOM: f"node_{edit.mark.kind}s", RULES: "metalpool_rules", POOL: "metalpool_pools"}
+        return not self.host.absent and variable.get(edit.source_before or "") in self.host.unset | self.policy.unset
+
+    def _is_ordered(self, edit: Edit) -> bool:
+        """A key or a rule was dropped from a variable that is still there, or a status has recovered."""
+        if edit.source_before in STATUSES:
+            return edit.after == OK
+        is_dropped = edit.after is None and not (edit.source_before == RULES and edit.mark in self.policy.written_marks)
+        is_renamed = any(other.adds_label and other.source == edit.source_before for other in self.edits)
+        return edit.before is None or (is_dropped and not is_renamed and not self._has_vanished(edit))
+
+    def _may_be_faulty(self) -> bool:
+        """Its labels speak for what this run has not asked the BMC."""
+        facts, read = self.host.facts, self.policy.needed_facts
+        health, security = (
+            dig(facts, status, "status") if status in read else self.node.labels.get(self.policy.status_labels[status])
+            for status in (HEALTH, SECURITY)
+        )
+        has_fault = any(each not in (None, OK) for each in (dig(facts, HEALTH, "components") or {}).values())
+        return self.host.has_bmc and (health != OK or security == DEGRADED or has_fault or STATUS in self.record.held)
