@@ -48,22 +48,28 @@ def _relocate(
     workloads: Workloads, pods: Iterable[Pod], nodes: Collection[Node]
 ) -> tuple[dict[Pod, str], tuple[Displaced, ...]]:
     @cache  # Replicas ask the same question.
-    def survey(constraints: Constraints, volumes: tuple[Volume, ...], needed: tuple[str, ...]) -> list[str | None]:
-        return [_objection(workloads, node, constraints, volumes, needed) for node in nodes]
-
-    def objections(pod: Pod) -> list[tuple[Node, str | None]]:
-        answers = survey(pod.constraints, workloads.lasting_volumes(pod), workloads.drivers(pod))
-        return [(node, answer) for node, answer in zip(nodes, answers, strict=True) if node.name != pod.node]
+    def survey(constraints: Constraints, volumes: tuple[Volume, ...], needed: tuple[str, ...]) -> dict[str, str]:
+        answers = ((node.name, _objection(workloads, node, constraints, volumes, needed)) for node in nodes)
+        return {name: answer for name, answer in answers if answer}
 
     leaving = [pod for pod in pods if not pod.terminating]  # The others have been replaced already.
-    options = {pod: objections(pod) for pod in leaving if pod.has_controller}
-    reasons = {pod: "no controller would start it again" for pod in leaving if not pod.has_controller}
-    room = Room(workloads, nodes)
-    for pod in sorted(options, key=lambda pod: _difficulty(pod, options[pod])):
-        refusals = room.place(pod, [node for node, objection in options[pod] if objection is None])
-        if refusals is not None:
-            reasons[pod] = _summary([*refusals, *(objection for node, objection in options[pod] if objection)])
+    reasons = {pod: reason for pod in leaving if (reason := _unplaceable(pod))}
+    objections = {
+        pod: survey(pod.constraints, workloads.lasting_volumes(pod), workloads.drivers(pod))
+        for pod in leaving
+        if pod not in reasons
+    }
+    room = Room(workloads, nodes, objections)
+    for pod in sorted(objections, key=lambda pod: _difficulty(pod, objections[pod])):
+        if (refusals := room.place(pod, objections[pod])) is not None:
+            reasons[pod] = _summary(refusals)
     return room.booked, tuple(Displaced(pod, reasons[pod]) for pod in leaving if pod in reasons)
+
+
+def _unplaceable(pod: Pod) -> str | None:
+    if not pod.has_controller:
+        return "no controller would start it again"
+    return pod.enigma and f"{pod.enigma}, so where it fits cannot be judged"
 
 
 def _harm(workloads: Workloads, pod: Pod, before: Node, after: Node) -> str | None:
@@ -99,10 +105,10 @@ def _objection(
     return None
 
 
-def _difficulty(pod: Pod, options: Iterable[tuple[Node, str | None]]) -> tuple[float, ...]:
+def _difficulty(pod: Pod, ruled_out: Collection[str]) -> tuple[float, ...]:
     """Sorts the pods with the fewest Nodes to choose from first, and among them the largest."""
     requests = dict(pod.requests)
-    choices = sum(objection is None for node, objection in options)
+    choices = (pod.node in ruled_out) - len(ruled_out)
     return (choices, -float(requests.get("memory", 0)), -float(requests.get("cpu", 0)))
 
 

@@ -17,7 +17,15 @@ def load_workloads(client: Client) -> Workloads:
     pods = list_pods(client)
     uses_claims = any(pod.claims or pod.ephemeral_claims for pod in pods)
     workloads = Workloads(pods, _volumes_by_claim(client) if uses_claims else {}, list_daemon_sets(client))
-    return replace(workloads, registered_drivers=registered_drivers(client)) if workloads.known_drivers else workloads
+    csi_nodes = _csi_nodes(client) if workloads.known_drivers else {}
+    return replace(
+        workloads,
+        registered_drivers={node: frozenset(drivers) for node, drivers in csi_nodes.items()},
+        volume_limits={
+            node: {driver: limit for driver, limit in drivers.items() if limit is not None}
+            for node, drivers in csi_nodes.items()
+        },
+    )
 
 
 def list_daemon_sets(client: Client) -> tuple[DaemonSet, ...]:
@@ -29,7 +37,11 @@ def list_pods(client: Client) -> tuple[Pod, ...]:
 
 
 def registered_drivers(client: Client) -> dict[str, frozenset[str]]:
-    """The CSI drivers on each Node. Before Kubernetes 1.17, none is known."""
+    return {node: frozenset(drivers) for node, drivers in _csi_nodes(client).items()}
+
+
+def _csi_nodes(client: Client) -> dict[str, dict[str, int | None]]:
+    """The CSI drivers on each Node, with their limits on volumes. Before Kubernetes 1.17, none is known."""
     try:
         listed = list(client.items("/apis/storage.k8s.io/v1/csinodes"))
     except ApiError as error:
@@ -37,7 +49,10 @@ def registered_drivers(client: Client) -> dict[str, frozenset[str]]:
             raise
         return {}
     return {
-        each["metadata"]["name"]: frozenset(driver["name"] for driver in each["spec"].get("drivers") or ())
+        each["metadata"]["name"]: {
+            driver["name"]: (driver.get("allocatable") or {}).get("count")
+            for driver in each["spec"].get("drivers") or ()
+        }
         for each in listed
     }
 

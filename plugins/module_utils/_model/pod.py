@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from .node import CORDON, NO_EXECUTE, NO_SCHEDULE, Json, Node, Taint
 from .resources import pod_requests
-from .selector import Affinity, Requirement, equalities
+from .selector import Affinity, PodTerm, Requirement, Spread, equalities
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+_SCHEDULER = "default-scheduler"
+SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"
+DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt"
 
 
 @dataclass(frozen=True)
@@ -86,30 +89,11 @@ class Constraints:
 
 
 @dataclass(frozen=True)
-class Aversion:
-    """A term of required pod anti-affinity. `namespaces` is None where it may reach into any."""
-
-    topology_key: str
-    selector: tuple[Requirement, ...]
-    namespaces: tuple[str, ...] | None
-
-    def repels(self, pod: Pod) -> bool:
-        in_reach = self.namespaces is None or pod.namespace in self.namespaces
-        return in_reach and all(each.matches(pod.labels) for each in self.selector)
-
-    @classmethod
-    def from_api(cls, term: Json, namespace: str) -> Aversion:
-        labels, expressions = (term["labelSelector"].get(name) for name in ("matchLabels", "matchExpressions"))
-        return cls(
-            term["topologyKey"],
-            (*equalities(labels), *map(Requirement.from_api, expressions or ())),
-            None if "namespaceSelector" in term else tuple(term.get("namespaces") or [namespace]),
-        )
-
-
-@dataclass(frozen=True)
 class Pod:
-    """`claims` outlive the pod; `ephemeral_claims` are made anew for its replacement."""
+    """`claims` outlive the pod; `ephemeral_claims` are made anew for its replacement.
+
+    `enigma` says why we cannot tell where it would be scheduled. Of its `annotations`, only those on eviction are kept.
+    """
 
     namespace: str
     name: str
@@ -122,13 +106,22 @@ class Pod:
     terminating: bool = False
     constraints: Constraints = field(default_factory=Constraints)
     requests: tuple[tuple[str, Decimal], ...] = (("pods", Decimal(1)),)
-    labels: Mapping[str, str] = field(default_factory=dict, hash=False)
-    aversions: tuple[Aversion, ...] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)
+    aversions: tuple[PodTerm, ...] = ()
     host_ports: frozenset[str] = frozenset()
     inline_drivers: tuple[str, ...] = ()
     claims: tuple[str, ...] = ()
     ephemeral_claims: tuple[str, ...] = ()
     empty_dirs: tuple[str, ...] = ()
+    affinities: tuple[PodTerm, ...] = ()
+    spreads: tuple[Spread, ...] = ()
+    enigma: str | None = None
+    annotations: Mapping[str, str] = field(default_factory=dict)
+    started: str | None = field(default=None, compare=False)
+    ready: bool = field(default=True, compare=False)
+
+    def __hash__(self) -> int:
+        return hash((self.namespace, self.name))  # Much cheaper than all its fields.
 
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"
@@ -148,12 +141,13 @@ class Pod:
 
     @classmethod
     def from_api(cls, pod: Json) -> Pod:
-        metadata, spec = pod["metadata"], pod.get("spec") or {}
+        metadata, spec, status = pod["metadata"], pod.get("spec") or {}, pod.get("status") or {}
+        labels, annotations = metadata.get("labels") or {}, metadata.get("annotations") or {}
         owners, volumes = metadata.get("ownerReferences") or (), spec.get("volumes") or ()
         controller: Json = next((owner for owner in owners if owner.get("controller")), {})
         namespace, name = metadata.get("namespace", "default"), metadata["name"]
-        anti_affinity = ((spec.get("affinity") or {}).get("podAntiAffinity") or {}).get(REQUIRED) or ()
-        ports = [port for container in spec.get("containers") or () for port in container.get("ports") or ()]
+        sidecars = [each for each in spec.get("initContainers") or () if each.get("restartPolicy") == "Always"]
+        ports = [port for each in (*sidecars, *(spec.get("containers") or ())) for port in each.get("ports") or ()]
         return cls(
             namespace=namespace,
             name=name,
@@ -161,13 +155,13 @@ class Pod:
             node=spec.get("nodeName") or None,
             controller=controller.get("kind"),
             controller_name=controller.get("name"),
-            static="kubernetes.io/config.mirror" in (metadata.get("annotations") or {}),
-            phase=(pod.get("status") or {}).get("phase", "Pending"),
+            static="kubernetes.io/config.mirror" in annotations,
+            phase=status.get("phase", "Pending"),
             terminating="deletionTimestamp" in metadata,
             constraints=Constraints.from_api(spec),
             requests=tuple(sorted(pod_requests(spec).items())),
-            labels=metadata.get("labels") or {},
-            aversions=tuple(Aversion.from_api(term, namespace) for term in anti_affinity if "labelSelector" in term),
+            labels=labels,
+            aversions=tuple(PodTerm.from_api(term, namespace) for term in _required(spec, "podAntiAffinity")),
             host_ports=frozenset(
                 f"{each['hostPort']}/{each.get('protocol', 'TCP')}" for each in ports if each.get("hostPort")
             ),
@@ -177,4 +171,28 @@ class Pod:
             ),
             ephemeral_claims=tuple(f"{name}-{each['name']}" for each in volumes if "ephemeral" in each),
             empty_dirs=tuple(each["name"] for each in volumes if "emptyDir" in each),
+            affinities=tuple(PodTerm.from_api(term, namespace) for term in _required(spec, "podAffinity")),
+            spreads=tuple(
+                Spread.from_api(each, namespace, labels)
+                for each in spec.get("topologySpreadConstraints") or ()
+                if each["whenUnsatisfiable"] == "DoNotSchedule"
+            ),
+            enigma=_enigma(spec),
+            annotations={key: annotations[key] for key in (SAFE_TO_EVICT, DO_NOT_DISRUPT) if key in annotations},
+            started=status.get("startTime"),
+            ready=any(each["type"] == "Ready" and each["status"] == "True" for each in status.get("conditions") or ()),
         )
+
+
+def _required(spec: Json, kind: str) -> Sequence[Json]:
+    return ((spec.get("affinity") or {}).get(kind) or {}).get(REQUIRED) or ()
+
+
+def _enigma(spec: Json) -> str | None:
+    if spec.get("resourceClaims"):
+        return "it has resourceClaims"
+    if (scheduler := spec.get("schedulerName") or _SCHEDULER) != _SCHEDULER:
+        return f"it has its own scheduler, {scheduler}"
+    if any(term.get("namespaceSelector") for term in _required(spec, "podAffinity")):
+        return "its pod affinity selects namespaces by their labels"
+    return None

@@ -1,10 +1,11 @@
-"""Node selectors and node affinity, matched as kube-scheduler matches them."""
+"""Selectors of Nodes and of pods, matched as kube-scheduler matches them."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from .node import Json, Node
 
@@ -105,3 +106,67 @@ class Affinity:
         if selector is None:
             return None
         return cls(tuple(Term.from_api(term or {}) for term in selector.get("nodeSelectorTerms") or ()))
+
+
+@dataclass(frozen=True)
+class PodSelector:
+    """`namespaces` is None where it may reach into any."""
+
+    requirements: tuple[Requirement, ...]
+    namespaces: tuple[str, ...] | None
+
+    def matches(self, namespace: str, labels: Mapping[str, str]) -> bool:
+        in_reach = self.namespaces is None or namespace in self.namespaces
+        return in_reach and all(each.matches(labels) for each in self.requirements)
+
+    @cached_property
+    def needed_label(self) -> tuple[str, str] | None:
+        """A label that every match has, by which to look matches up."""
+        single = (each for each in self.requirements if each.operator == "In" and len(each.values) == 1)
+        return next(((each.key, each.values[0]) for each in single), None)
+
+    @classmethod
+    def from_api(cls, selector: Json | None, namespaces: tuple[str, ...] | None) -> PodSelector:
+        """An empty selector matches every pod, and a missing one none."""
+        if selector is None:
+            return cls((), ())
+        expressions = map(Requirement.from_api, selector.get("matchExpressions") or ())
+        return cls((*equalities(selector.get("matchLabels")), *expressions), namespaces)
+
+
+@dataclass(frozen=True)
+class PodTerm:
+    """A term of required pod affinity or anti-affinity. A namespaceSelector is taken to select every namespace."""
+
+    topology_key: str
+    pods: PodSelector
+
+    @classmethod
+    def from_api(cls, term: Json, namespace: str) -> PodTerm:
+        namespaces = None if "namespaceSelector" in term else tuple(term.get("namespaces") or [namespace])
+        return cls(term["topologyKey"], PodSelector.from_api(term.get("labelSelector"), namespaces))
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A topology spread constraint."""
+
+    topology_key: str
+    pods: PodSelector
+    max_skew: int
+    min_domains: int
+    honours_affinity: bool
+    honours_taints: bool
+
+    @classmethod
+    def from_api(cls, spread: Json, namespace: str, labels: Mapping[str, str]) -> Spread:
+        pods = PodSelector.from_api(spread.get("labelSelector"), (namespace,))
+        alike = equalities({key: labels[key] for key in spread.get("matchLabelKeys") or () if key in labels})
+        return cls(
+            spread["topologyKey"],
+            PodSelector((*pods.requirements, *alike), pods.namespaces),
+            spread["maxSkew"],
+            spread.get("minDomains") or 1,
+            spread.get("nodeAffinityPolicy") != "Ignore",
+            spread.get("nodeTaintsPolicy") == "Honor",
+        )
