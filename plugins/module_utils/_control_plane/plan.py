@@ -65,7 +65,7 @@ def plan_taints(settings: ControlPlaneSettings, nodes: Collection[Node], version
     )
 
 
-def plan_evictions(plan: TaintPlan, workloads: Workloads) -> tuple[tuple[Pod, ...], tuple[str, ...]]:
+def plan_evictions(plan: TaintPlan, workloads: Workloads, now: float = 0) -> tuple[tuple[Pod, ...], tuple[str, ...]]:
     """The pods to move off the control plane, and a warning for each that has to stay."""
     unwelcome = [
         pod
@@ -74,7 +74,7 @@ def plan_evictions(plan: TaintPlan, workloads: Workloads) -> tuple[tuple[Pod, ..
         for pod in workloads.ordinary_pods(node.name)
         if not pod.terminating and not all(map(pod.constraints.tolerates, _role_taints(node)))
     ]
-    drain = plan_drain(workloads, unwelcome, plan.nodes, by_cordon=False)
+    drain = plan_drain(workloads, unwelcome, plan.nodes, by_cordon=False, now=now)
     return drain.movable, tuple(f"{each.pod} stays on {each.pod.node}: {each.reason}" for each in drain.stuck)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ..._common.text import some
@@ -40,10 +40,19 @@ def next_drain(survey: Survey, workloads: Workloads, holds: Sequence[Hold]) -> t
         pods = {
             each.pod: None for change in sorted(candidates[name]) for each in displaced_by(change, draft, workloads)
         }
+        # An approval does not lift this. Leaving the pod is no way out either: the change's taint may evict it.
+        if not survey.policy.drain_delete_emptydir and (why := _data_loss(pods)):
+            amended = others + [replace(hold, why=why) for hold in own]
+            continue
+
         # A pod needs somewhere to go at once, and somewhere to stay when the other drains are done.
-        moments = (list(nodes_after(survey, each).values()) for each in (others, lasting))
-        drain = plan_drain(workloads, pods, *moments, by_cordon=True)
-        if drain.stuck and not survey.is_approved(draft):
+        at_once, at_last = nodes_after(survey, amended), nodes_after(survey, lasting)
+        at_once[name] = replace(at_once[name], cordoned=True)
+        approved = survey.is_approved(draft)
+        drain = plan_drain(
+            workloads, pods, at_once.values(), at_last.values(), by_cordon=True, now=survey.now, approved=approved
+        )
+        if drain.stuck and not approved:
             why = f"it cannot be drained, because of {some(map(str, drain.stuck))}"
             amended = others + [replace(hold, why=why) for hold in own]
         elif drain.movable:
@@ -51,3 +60,13 @@ def next_drain(survey: Survey, workloads: Workloads, holds: Sequence[Hold]) -> t
         else:
             amended = others
     return None, amended
+
+
+def _data_loss(pods: Iterable[Pod]) -> str | None:
+    losing = [f"{pod} ({', '.join(pod.empty_dirs)})" for pod in pods if pod.empty_dirs and not pod.terminating]
+    if not losing:
+        return None
+    return (
+        f"its drain would delete the emptyDir data of {some(losing)}. An approval does not lift this: "
+        "move those pods yourself, or set nodes_drain_delete_emptydir=true"
+    )
