@@ -8,7 +8,7 @@ from typing import Protocol
 from .._common.errors import MetalpoolError
 from .._common.text import some
 from .._model.pod import Pod
-from .eviction import EvictionError
+from .eviction import EvictionError, PodsLeftError
 
 # A second round catches a pod that was scheduled just as the cordon went up.
 _ROUNDS = 2
@@ -21,7 +21,7 @@ class Evictor(Protocol):
 
 
 class Drain:
-    """Its time runs from when it is made. `remedy` ends the error for pods that stay. The cordon is the caller's."""
+    """Its time runs from when it is made. `remedy` ends the error at the deadline. The cordon is the caller's."""
 
     def __init__(self, cluster: Evictor, node: str, timeout: int, remedy: str) -> None:
         self.evicted: list[Pod] = []
@@ -39,6 +39,7 @@ class Drain:
         try:
             self._cluster.evict(pods, max(self._deadline - self._cluster.now(), 0))
         except MetalpoolError as error:
-            self.evicted += [pod for pod in pods if isinstance(error, EvictionError) and pod not in error.left]
-            raise MetalpoolError(f"{given_up}. {error}\n{self._remedy}") from None
+            self.evicted += [pod for pod in pods if isinstance(error, PodsLeftError) and pod not in error.left]
+            remedy = f"\n{self._remedy}" if isinstance(error, EvictionError) else ""
+            raise MetalpoolError(f"{given_up}. {error}{remedy}") from None
         self.evicted += pods
