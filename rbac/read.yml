@@ -18,6 +18,10 @@ rules:
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get]
+  # For --check to foresee a blocked eviction. Without it, that is a warning.
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list]
   # The rest shows which pods need which CSI driver, and where it runs.
   - apiGroups: [""]
     resources: [persistentvolumeclaims, persistentvolumes]

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from .._common.errors import MetalpoolError
-from .._drain.eviction import EvictionError, evict, eviction_obstacle
+from .._drain.budgets import foresee
+from .._drain.eviction import EvictionError, evict, eviction_obstacle, list_budgets
 from .._kube.client import Client
 from .._kube.cluster import check_cluster_id, server_version
 from .._kube.lease import Lease, held_lease
@@ -32,6 +33,11 @@ def run_control_plane(
     check_cluster_id(client, settings.access.cluster_id)
     version = server_version(client)
     forecast = _forecast(client, settings, version, planned if check_mode and planned else {})
+    if check_mode and forecast.evicted:
+        foreseen = foresee(forecast.evicted, list_budgets(client))
+        forecast.evicted = [pod for pod in forecast.evicted if pod not in foreseen.blocked]
+        forecast.error = "\n".join(foreseen.failures) or None
+        forecast.warnings += foreseen.warnings
     if check_mode or not (forecast.changes or forecast.evicted):
         return forecast
 
@@ -94,7 +100,7 @@ def _pods_to_evict(
 ) -> tuple[Pod, ...]:
     if not settings.evict or settings.workloads == "allow":
         return ()
-    pods, warnings = plan_evictions(plan, load_workloads(client))
+    pods, warnings = plan_evictions(plan, load_workloads(client), client.now())
     outcome.warnings += warnings
     if pods and (obstacle := eviction_obstacle(client)):
         outcome.error = f"No pod was evicted: {obstacle} Move the pods yourself, or turn control_plane_evict off."

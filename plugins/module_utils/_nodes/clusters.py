@@ -8,8 +8,9 @@ from functools import cache, partial
 from typing import Protocol
 
 from .._common.waiting import throttled
+from .._drain.budgets import DisruptionBudget, Forecast, foresee
 from .._drain.displacement import after_eviction
-from .._drain.eviction import evict, eviction_obstacle
+from .._drain.eviction import evict, eviction_obstacle, list_budgets
 from .._drain.run import Evictor
 from .._kube.client import Client
 from .._kube.nodes import list_nodes, read_node, write_node
@@ -36,6 +37,9 @@ class Cluster(Evictor, Protocol):
         """Tells `written` of each step as it lands. Returns the Nodes that have changed too much for theirs."""
 
     def eviction_obstacle(self) -> str | None: ...
+
+    def forecast(self) -> Forecast:
+        """What would stand in the way of the evictions that were only rehearsed."""
 
 
 class LiveCluster:
@@ -72,6 +76,9 @@ class LiveCluster:
     def eviction_obstacle(self) -> str | None:
         return eviction_obstacle(self._client)
 
+    def forecast(self) -> Forecast:
+        return Forecast()
+
     def evict(self, pods: Sequence[Pod], timeout: float) -> None:
         evict(self._client, pods, timeout=timeout, check=self._check, progress=self._progress)
 
@@ -90,7 +97,10 @@ class LiveCluster:
 
 
 class Rehearsal:
-    """Every write lands, and every evicted pod moves at once."""
+    """Every write lands, and every evicted pod moves at once.
+
+    That goes for a pod whose budget blocks it too. The budget may clear, so the digest must cover all that follows.
+    """
 
     def __init__(
         self,
@@ -104,6 +114,8 @@ class Rehearsal:
             daemon_sets or (lambda: self.workloads().daemon_sets)
         )
         self.eviction_obstacle = eviction_obstacle
+        self.budgets: Callable[[], Sequence[DisruptionBudget] | None] = tuple
+        self._evicted: dict[str, Pod] = {}
         self._nodes = dict(nodes)
         self._load = load
         self._loaded: Workloads | None = None
@@ -112,7 +124,9 @@ class Rehearsal:
     @classmethod
     def of(cls, client: Client) -> Rehearsal:
         obstacle, daemon_sets = partial(eviction_obstacle, client), partial(list_daemon_sets, client)
-        return cls(list_nodes(client), partial(load_workloads, client), int(client.now()), obstacle, daemon_sets)
+        rehearsal = cls(list_nodes(client), partial(load_workloads, client), int(client.now()), obstacle, daemon_sets)
+        rehearsal.budgets = partial(list_budgets, client)
+        return rehearsal
 
     def now(self) -> int:
         return self._now
@@ -131,5 +145,9 @@ class Rehearsal:
             written(step)
         return []
 
+    def forecast(self) -> Forecast:
+        return foresee(self._evicted.values(), self.budgets()) if self._evicted else Forecast()
+
     def evict(self, pods: Sequence[Pod], timeout: float) -> None:
+        self._evicted = {str(pod): pod for pod in pods} | self._evicted  # One that moves twice is named where it is.
         self._loaded = after_eviction(self.workloads(), pods, list(self._nodes.values()))
