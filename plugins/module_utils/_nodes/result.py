@@ -41,7 +41,8 @@ def node_report(outcome: NodesResult, check_mode: bool, with_diff: bool) -> dict
     """A task's result. Its `failures` are for the caller to fail with, once it has shown the table."""
     survey, nodes = outcome.plan.survey, _by_node(outcome)
     policy = survey.policy
-    warnings = list(dict.fromkeys([*outcome.before.warnings, *survey.warnings, *overwritten(outcome.applied)]))
+    found = [*outcome.before.warnings, *survey.warnings, *outcome.warnings, *overwritten(outcome.applied)]
+    warnings = list(dict.fromkeys(found))
     failures = [*outcome.failures, *survey.failures]
     if outcome.plan.holds:
         failures.append(_held(nodes, policy))

@@ -69,6 +69,7 @@ class NodesResult:
     applied: list[Step] = field(default_factory=list)
     evicted: dict[Pod, None] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def digest(self) -> str:
@@ -117,6 +118,9 @@ def converge(cluster: Cluster, fleet: Fleet, plan: Plan, progress: Progress = la
     outcome = NodesResult(plan, plan.survey)
     try:
         _converge(cluster, fleet, outcome, progress)
+        forecast = cluster.forecast()
+        outcome.failures += forecast.failures
+        outcome.warnings += forecast.warnings
     except InvalidInputError as error:
         outcome.failures.append("\n".join(["The cluster changed during the run, so that:", *error.lines]))
     except MetalpoolError as error:

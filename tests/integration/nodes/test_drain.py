@@ -3,9 +3,11 @@
 import signal
 
 import pytest
+import yaml
 
 from tests.integration.nodes.support import apply, inventory
 from tests.lab.ansible import finish
+from tests.lab.binaries import ROOT
 from tests.lab.processes import wait_for
 
 POOLS = [{"name": "p"}, {"name": "q"}]
@@ -55,6 +57,46 @@ def test_a_missed_deadline_names_the_disruption_budget(cluster, client, world):
         "p",
         False,
     )
+
+
+def test_check_mode_foresees_a_budget_and_its_digest_lets_a_real_run_wait_for_it(cluster, client, world):
+    web_on_a(cluster, minAvailable=2)
+    checked = apply(client, world, check=True)
+    assert "the disruption budget web allows no disruption" in checked["failures"][0]
+
+    def relax(message):
+        if "blocked by a PodDisruptionBudget" in message:
+            cluster.api.patch("poddisruptionbudgets", "web", {"spec": {"minAvailable": 1}}, "default")
+
+    applied = apply(client, world, digest=checked["digest"], progress=relax)
+    assert (applied["failures"], cluster.wait_running("web", 2)) == ([], ["b", "b"])
+
+
+def test_two_budgets_are_foreseen_and_stop_the_drain_at_once(cluster, client, world):
+    web_on_a(cluster, minAvailable=0)
+    cluster.add_disruption_budget("all", minAvailable=0, selector={})
+    assert "more than one PodDisruptionBudget (all, web)" in apply(client, world, check=True)["failures"][0]
+    failure = apply(client, world, nodes_drain_timeout=20)["failures"][0]
+    assert "more than one PodDisruptionBudget" in failure
+    assert ("nodes_drain_timeout" in failure, is_cordoned(cluster)) == (False, False)
+
+
+@pytest.mark.parametrize("may_list", [True, False])
+def test_the_reader_foresees_budgets_and_an_older_one_is_warned(cluster, connect_to, world, may_list):
+    web_on_a(cluster, minAvailable=2)
+    (role,) = (each for each in yaml.safe_load_all((ROOT / "rbac/read.yml").read_text()) if "rules" in each)
+    rules = [rule for rule in role["rules"] if may_list or rule["apiGroups"] != ["policy"]]
+    metadata, guest = {"name": "guest-reads"}, connect_to(cluster, "guest")
+    binding = {"roleRef": {"kind": "ClusterRole", **metadata}, "subjects": [{"kind": "User", "name": "guest"}]}
+    cluster.api.create("clusterroles", {"metadata": metadata, "rules": rules})
+    cluster.api.create("clusterrolebindings", {"metadata": metadata} | binding)
+    try:
+        checked = apply(guest, world, check=True)
+    finally:
+        for resource in ("clusterrolebindings", "clusterroles"):
+            cluster.api.delete(resource, "guest-reads")
+    warned = any("rbac/read.yml" in warning for warning in checked["warnings"])
+    assert (checked["changed"], len(checked["failures"]), warned) == (True, int(may_list), not may_list)
 
 
 @pytest.mark.parametrize("signum", [signal.SIGINT, signal.SIGKILL])

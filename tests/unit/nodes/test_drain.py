@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
+from plugins.module_utils._drain.budgets import DisruptionBudget
 from plugins.module_utils._drain.eviction import EvictionError
 from plugins.module_utils._model.ownership import ANNOTATION
+from plugins.module_utils._model.pod import SAFE_TO_EVICT
 from tests.unit.nodes.world import World, held
 
 IN_P = {"nodeSelector": {"nodepool": "p"}}
@@ -130,3 +134,53 @@ def test_a_check_run_counts_the_room_that_an_earlier_drain_takes(world):
     for name in "ab":
         world.add_pod(f"big-{name}", name, containers=[{"name": "main", "resources": {"requests": {"cpu": 5}}}], **IN_P)
     assert held(world.run()) == {("b", "move", "running pods")}
+
+
+@pytest.mark.parametrize("approve", [None, "a"])
+def test_empty_dir_data_can_be_kept_even_from_an_approval(world, approve):
+    scratch = [{"name": "scratch", "emptyDir": {}}]
+    world.add_pod("cache", "a", volumes=scratch, **IN_P)
+    world.add_pod("unaffected", "b", volumes=scratch)
+    result = world.run(nodes_drain_delete_emptydir=False, nodes_approve=approve)
+    assert held(result) == {("a", "move", "running pods")}
+    assert "default/cache (scratch)" in result["failures"][0]
+    assert "nodes_drain_delete_emptydir=true" in result["failures"][0]
+    assert [pod.name for pod in world.outcome.evicted] == ["web-b"]
+    assert world.run()["failures"] == []
+
+
+def test_a_protected_pod_is_evicted_only_with_an_approval(world):
+    world.pods[0] = replace(world.pods[0], annotations={SAFE_TO_EVICT: "false"})
+    result = world.run()
+    assert held(result) == {("a", "move", "running pods")}
+    assert f"default/web-a (its annotation {SAFE_TO_EVICT}=false" in result["failures"][0]
+    assert world.run(nodes_approve="a")["failures"] == []
+    assert [pod.name for pod in world.outcome.evicted] == ["web-a"]
+
+
+def test_the_cordoned_node_still_counts_in_a_spread_while_it_is_drained(world):
+    spread = {"topologyKey": "host", "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule", "labelSelector": {}}
+    world.pods, world.hosts["b"]["node_pool"] = [], "p"
+    for name in "abc":
+        world.edit(name, labels=world.labels(name) | {"host": name})
+        world.add_pod(f"web-{name}", name, topologySpreadConstraints=[spread], **IN_P)
+    assert "2 Nodes: its topology spread over host would exceed maxSkew 1" in world.run()["failures"][0]
+
+
+def test_a_foreseen_budget_leaves_the_digest_as_it_is(world):
+    world.pods = [replace(pod, ready=True) for pod in world.pods]
+
+    def rehearse(*budgets):
+        nodes, pods, target = world.nodes, world.pods, world.target()
+        target.budgets = lambda: [DisruptionBudget.from_api(each) for each in budgets]
+        result = world.run(target=target)
+        world.nodes, world.pods = nodes, pods
+        return result
+
+    status = {"disruptionsAllowed": 0, "currentHealthy": 2, "desiredHealthy": 2, "expectedPods": 2}
+    blocked = rehearse(
+        {"metadata": {"namespace": "default", "name": "web"}, "spec": {"selector": {}}, "status": status}
+    )
+    free = rehearse()
+    assert "default/web-a on a: the disruption budget web allows no disruption" in blocked["failures"][0]
+    assert (free["failures"], free["digest"]) == ([], blocked["digest"])
