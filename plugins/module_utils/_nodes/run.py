@@ -40,11 +40,11 @@ class Fleet:
     policy: Policy
     inventory: WholeInventory | None = None
 
-    def survey(self, nodes: Mapping[str, Node], now: int) -> Survey:
-        return survey_fleet(self.hosts, nodes, self.policy, now, self.inventory)
+    def survey(self, nodes: Mapping[str, Node], now: int, earlier: Survey | None = None) -> Survey:
+        return survey_fleet(self.hosts, nodes, self.policy, now, self.inventory, earlier)
 
-    def plan(self, cluster: Cluster, may_drain: bool = True) -> Plan:
-        survey = self.survey(cluster.nodes(), cluster.now())
+    def plan(self, cluster: Cluster, may_drain: bool = True, earlier: Survey | None = None) -> Plan:
+        survey = self.survey(cluster.nodes(), cluster.now(), earlier)
         needs_workloads = survey.needs_workloads
         if not needs_workloads and survey.relabels:
             daemon_sets = cluster.daemon_sets()
@@ -159,7 +159,7 @@ def _converge(cluster: Cluster, fleet: Fleet, outcome: NodesResult, progress: Pr
             outcome.evicted |= dict.fromkeys(drain.evicted)
         elif not outdated and not (wrote and plan.holds):  # What went through may have made room for what is held.
             return
-        outcome.plan = fleet.plan(cluster, may_drain)
+        outcome.plan = fleet.plan(cluster, may_drain, plan.survey)
 
 
 def _write(cluster: Cluster, plan: Plan, applied: list[Step]) -> list[str]:

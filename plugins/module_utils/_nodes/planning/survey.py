@@ -65,6 +65,7 @@ def survey_fleet(
     policy: Policy,
     now: int,
     whole: WholeInventory | None,
+    earlier: Survey | None = None,
 ) -> Survey:
     """`whole` is None for a run that sees only part of its inventory. Raises for what it finds wrong."""
     records, damaged = read_records(nodes)
@@ -101,7 +102,10 @@ def survey_fleet(
             )
         elif name not in damaged:
             taken += [f"{name} (from {record.host} to {host.name})"] * index.is_takeover(host, name)
-            draft = draft_node(_trusted(host, nodes[name], record, index, policy), nodes[name], record, policy, now)
+            trusted = _trusted(host, nodes[name], record, index, policy)
+            draft = _same_draft(earlier, trusted, nodes[name], now) or draft_node(
+                trusted, nodes[name], record, policy, now
+            )
             drafts[name] = draft
             problems.found += draft.conflicts
             warnings += [f"{host.name} {warning}" for warning in draft.declaration.warnings]
@@ -121,6 +125,12 @@ def survey_fleet(
         for each in draft.clashes
     ]
     return Survey(policy, now, nodes, records, drafts, unreadable, tuple(warnings), tuple(failures), strangers)
+
+
+def _same_draft(earlier: Survey | None, host: Host, node: Node, now: int) -> Draft | None:
+    """A rehearsal surveys again after each drain, when all but a Node or two are the very same."""
+    draft = earlier.drafts.get(node.name) if earlier and earlier.now == now else None
+    return draft if draft and draft.node is node and draft.host == host else None
 
 
 def _trusted(host: Host, node: Node, record: Ownership, index: NodeIndex, policy: Policy) -> Host:
