@@ -120,10 +120,10 @@ class PodSelector:
         return in_reach and all(each.matches(labels) for each in self.requirements)
 
     @cached_property
-    def needed_label(self) -> tuple[str, str] | None:
-        """A label that every match has, by which to look matches up."""
+    def needed_labels(self) -> tuple[tuple[str, str], ...]:
+        """The labels that every match has, by which to look matches up."""
         single = (each for each in self.requirements if each.operator == "In" and len(each.values) == 1)
-        return next(((each.key, each.values[0]) for each in single), None)
+        return tuple((each.key, each.values[0]) for each in single)
 
     @classmethod
     def from_api(cls, selector: Json | None, namespaces: tuple[str, ...] | None) -> PodSelector:

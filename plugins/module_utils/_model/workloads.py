@@ -40,7 +40,7 @@ class Workloads:
         return self._requested.get(node_name, {})
 
     def selected_by(self, selector: PodSelector) -> list[Pod]:
-        candidates = self._by_label.get(selector.needed_label, ())
+        candidates = self._by_label.get(self._rarest(selector), ())
         return [pod for pod in candidates if selector.matches(pod.namespace, pod.labels)]
 
     def averse_to(self, pod: Pod) -> list[tuple[PodTerm, Pod]]:
@@ -70,6 +70,9 @@ class Workloads:
     @cached_property
     def known_drivers(self) -> frozenset[str]:
         return frozenset().union(*self.registered_drivers.values(), *map(self.drivers, self.pods))
+
+    def _rarest(self, selector: PodSelector) -> _Label:
+        return min(selector.needed_labels, key=lambda label: len(self._by_label.get(label, ())), default=None)
 
     def _bound(self, pod: Pod, claims: Iterable[str]) -> tuple[Volume, ...]:
         return tuple(volume for claim in claims if (volume := self.volumes.get((pod.namespace, claim))))
@@ -106,5 +109,5 @@ class Workloads:
         index: dict[_Label, list[tuple[PodTerm, Pod]]] = {}
         for pod in self._by_label[None]:
             for term in pod.aversions:
-                index.setdefault(term.pods.needed_label, []).append((term, pod))
+                index.setdefault(self._rarest(term.pods), []).append((term, pod))
         return index
