@@ -1,4 +1,4 @@
-"""`make bench`. Each part gets a cluster of its own."""
+"""`make bench`. Each part that needs a cluster gets its own."""
 
 import argparse
 import os
@@ -6,10 +6,10 @@ import platform
 import resource
 
 from plugins.module_utils._common.text import table
-from tests.bench import charts, hardware, labels, scale
+from tests.bench import charts, drain, hardware, labels, scale
 from tests.lab.__main__ import stop_on_signals
 
-PARTS = {"hardware": hardware, "labels": labels, "scale": scale, "charts": charts}
+PARTS = {"hardware": hardware, "labels": labels, "scale": scale, "drain": drain, "charts": charts}
 
 
 def main():
