@@ -42,3 +42,12 @@ def test_a_claim_leads_to_its_driver_and_its_volumes_affinity(cluster, client):
     assert "1 Node: its volume data needs rack=a" in stuck.reason
     assert f"1 Node: its CSI driver {DRIVER} would not run there" in stuck.reason
     assert not stranded(workloads, [database], [replace(nodes["worker3"], labels=nodes["worker1"].labels)])
+
+
+def test_a_nodes_limit_on_volumes_is_read(cluster, client):
+    cluster.add_node("worker1")
+    cluster.add_pod("web", nodeName="worker1", volumes=[{"name": "key", "csi": {"driver": DRIVER}}])
+    drivers = [{"name": DRIVER, "nodeID": "1", "allocatable": {"count": 2}}, {"name": "unlimited", "nodeID": "1"}]
+    cluster.api.create("csinodes", {"metadata": {"name": "worker1"}, "spec": {"drivers": drivers}})
+
+    assert load_workloads(client).volume_limits == {"worker1": {DRIVER: 2}}
