@@ -100,7 +100,7 @@ def _pods_to_evict(
 ) -> tuple[Pod, ...]:
     if not settings.evict or settings.workloads == "allow":
         return ()
-    pods, warnings = plan_evictions(plan, load_workloads(client), client.now())
+    pods, warnings = plan_evictions(plan, load_workloads(client, with_daemon_sets=False), client.now())
     outcome.warnings += warnings
     if pods and (obstacle := eviction_obstacle(client)):
         outcome.error = f"No pod was evicted: {obstacle} Move the pods yourself, or turn control_plane_evict off."

@@ -13,13 +13,15 @@ PODS = "/api/v1/pods"
 _OCCUPYING_A_NODE = "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"
 
 
-def load_workloads(client: Client) -> Workloads:
+def load_workloads(client: Client, with_daemon_sets: bool = True) -> Workloads:
+    """DaemonSets are listed in any case where a pod needs a CSI driver."""
     pods = list_pods(client)
     uses_claims = any(pod.claims or pod.ephemeral_claims for pod in pods)
-    workloads = Workloads(pods, _volumes_by_claim(client) if uses_claims else {}, list_daemon_sets(client))
+    workloads = Workloads(pods, _volumes_by_claim(client) if uses_claims else {})
     csi_nodes = _csi_nodes(client) if workloads.known_drivers else {}
     return replace(
         workloads,
+        daemon_sets=list_daemon_sets(client) if with_daemon_sets or workloads.known_drivers else (),
         registered_drivers={node: frozenset(drivers) for node, drivers in csi_nodes.items()},
         volume_limits={
             node: {driver: limit for driver, limit in drivers.items() if limit is not None}
