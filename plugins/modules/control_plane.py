@@ -13,12 +13,9 @@ description:
   - The action behind the role C(metalpool.k8s.control_plane), which is the way to use it.
   - It takes no options. It reads the role's variables, on which all hosts of the inventory must agree.
 author: The metalpool.k8s maintainers
-requirements:
-  - kubernetes
+extends_documentation_fragment:
+  - metalpool.k8s.cluster.action
 attributes:
-  action:
-    description: Runs on the controller, and logs in to no host.
-    support: full
   check_mode:
     description: Can say what it would change, with read access alone.
     support: full

@@ -11,21 +11,12 @@ short_description: Say why pods are Pending
 version_added: 0.1.0
 description:
   - The action behind the playbook C(metalpool.k8s.explain). In your own tasks, use M(metalpool.k8s.placement_info).
-  - It takes no options. It reads the playbook's variables, such as C(explain_pod) and C(explain_namespace).
+  - It takes no options. It reads the playbook's variables, such as C(explain_pod), C(explain_namespace) and
+    C(metalpool_cluster).
 author: The metalpool.k8s maintainers
-requirements:
-  - kubernetes
-attributes:
-  action:
-    description: Runs on the controller, and logs in to no host.
-    support: full
-  check_mode:
-    description: Only reads, so it does the same in check mode.
-    support: full
-  diff_mode:
-    description: Changes nothing, so there is no difference to show.
-    support: N/A
-    details: This action does not modify state.
+extends_documentation_fragment:
+  - metalpool.k8s.cluster.action
+  - metalpool.k8s.cluster.reading
 """
 
 EXAMPLES = r"""

@@ -13,14 +13,8 @@ author: The metalpool.k8s maintainers
 extends_documentation_fragment:
   - metalpool.k8s.cluster
   - metalpool.k8s.cluster.group
+  - metalpool.k8s.cluster.reading
   - metalpool.k8s.nodes.label_keys
-attributes:
-  check_mode:
-    description: Only reads, so it runs the same in check mode.
-    support: full
-  diff_mode:
-    description: Changes nothing, so there is no diff.
-    support: none
 options:
   names:
     description: The Nodes to return. By default, all.
@@ -52,10 +46,9 @@ EXAMPLES = r"""
 
 RETURN = r"""
 cluster:
-  description: The C(context), C(server) and C(user) that the task used.
+  description: As RV(metalpool.k8s.node_state#module:cluster).
   returned: once the connection options are understood
   type: dict
-  sample: {context: production, server: "https://k8s.example.com:6443", user: ops}
 nodes:
   description:
     - The Nodes by name. C(pods) leaves out finished pods, and is null when O(pods=false).

@@ -18,6 +18,7 @@ author: The metalpool.k8s maintainers
 extends_documentation_fragment:
   - metalpool.k8s.cluster
   - metalpool.k8s.cluster.group
+  - metalpool.k8s.cluster.reading
 options:
   name:
     description: A pod, as C(name) or C(namespace/name). Without a namespace, it is looked for in all of them.
@@ -32,14 +33,6 @@ options:
         resources with a C(spec.template.spec.containers) are judged. Other objects are passed over.
       - Set C(no_log) on the task if they hold Secrets.
     type: raw
-attributes:
-  check_mode:
-    description: Only reads, so it does the same in check mode.
-    support: full
-  diff_mode:
-    description: Changes nothing, so there is no difference to show.
-    support: N/A
-    details: This module does not modify state.
 """
 
 EXAMPLES = r"""
@@ -60,10 +53,9 @@ EXAMPLES = r"""
 
 RETURN = r"""
 cluster:
-  description: The C(context), C(server) and C(user) that the task used.
+  description: As RV(metalpool.k8s.node_state#module:cluster).
   returned: once the connection options are understood
   type: dict
-  sample: {context: production, server: "https://k8s.example.com:6443", user: ops}
 lines:
   description: The explanation, for a person to read. Pods with the same answer share a paragraph.
   returned: success

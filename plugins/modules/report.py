@@ -13,14 +13,12 @@ description:
   - The action behind the role C(metalpool.k8s.report). It takes no options, and reads that role's variables.
   - It only reads the BMCs and the cluster. The files that it is asked for are written on the controller.
 author: The metalpool.k8s maintainers
+extends_documentation_fragment:
+  - metalpool.k8s.cluster.action
 requirements:
   - jmespath
-  - kubernetes
   - sushy
 attributes:
-  action:
-    description: Runs on the controller, and logs in to no host.
-    support: full
   check_mode:
     description: Returns the same report, and writes no file.
     support: full

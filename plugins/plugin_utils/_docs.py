@@ -3,14 +3,30 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..module_utils._common.variables import Variable
 
+READ_ONLY = {
+    "check_mode": {"description": "Only reads, so it runs the same in check mode.", "support": "full"},
+    "diff_mode": {"description": "Changes nothing, so there is no diff.", "support": "none"},
+}
+
 
 def documented(variables: Iterable[Variable]) -> dict[str, Any]:
     return {each.option: {**each.spec, "description": each.description} for each in variables}
+
+
+def described(specs: Mapping[str, Any], descriptions: Mapping[str, object]) -> dict[str, Any]:
+    """Documents an argument spec. `descriptions` are by name, those of the suboptions too."""
+    options = {}
+    for name, spec in specs.items():
+        options[name] = {key: spec[key] for key in spec if key not in ("no_log", "options")}
+        options[name]["description"] = descriptions[name]
+        if "options" in spec:
+            options[name]["suboptions"] = described(spec["options"], descriptions)
+    return options
 
 
 def fragment(options: dict[str, Any], **sections: object) -> str:
