@@ -30,7 +30,7 @@ def judge(release: Release, chart: Chart, objects: Iterable[Json], nodes: Collec
             continue
         target = release.target_of(workload)
         if target is None:
-            judgement.problems.append(f"{_title(workload)} has no pool. Name one for it, or let it run anywhere.")
+            judgement.problems.append(f"{workload.title} has no pool. Name one for it, or let it run anywhere.")
         elif not target.confines(workload.constraints):
             judgement.problems.append(f"{escape(workload, target, nodes)}\n  Fix: {_remedy(release, chart, workload)}")
         else:
@@ -45,7 +45,7 @@ def escape(workload: Subject, target: Target, nodes: Collection[Node]) -> str:
     demands = " and ".join(str(each) for each in (*constraints.selector, constraints.affinity) if each)
     cause = f"it asks only for {demands}" if demands else "it has no nodeSelector or node affinity"
     where = f"on {some(strays, 5)}" if strays else "on a Node that joins later"
-    return f"{_title(workload)} could run outside {target}, {where}: {cause}."
+    return f"{workload.title} could run outside {target}, {where}: {cause}."
 
 
 def judge_fit(workload: Subject, target: Target, nodes: Collection[Node], judgement: Judgement) -> None:
@@ -57,13 +57,13 @@ def judge_fit(workload: Subject, target: Target, nodes: Collection[Node], judgem
         return
     expected = [_future_node(pool, workload) for pool in target.empty_pools(members)]
     if any(admits(node, workload.constraints) for node in expected):
-        judgement.warnings.append(f"{_title(workload)} has no Node until one joins {target}.")
+        judgement.warnings.append(f"{workload.title} has no Node until one joins {target}.")
     elif members or expected:
         details = explanation(placements([workload], [*members, *expected]))[1:]
-        judgement.problems.append("\n".join([f"{_title(workload)} fits no Node of {target}.", *details]))
+        judgement.problems.append("\n".join([f"{workload.title} fits no Node of {target}.", *details]))
     else:
         judgement.problems.append(
-            f"{_title(workload)} fits no Node: there is none in {target}.\n"
+            f"{workload.title} fits no Node: there is none in {target}.\n"
             "  Fix: run the nodes playbook first, or mark the pool `external: true` if something else fills it."
         )
 
@@ -75,7 +75,7 @@ def _judge_cover(placement: Placement, target: Target, members: Iterable[Node], 
     strict = placements([workload], declared)[0]
     for found, messages in ((strict, judgement.problems), (placement, judgement.warnings)):
         if missed := [name for group in found.excluded for name in group.nodes]:
-            headline = f"{_title(workload)} belongs on every Node of {target}, but misses {some(missed, 5)}."
+            headline = f"{workload.title} belongs on every Node of {target}, but misses {some(missed, 5)}."
             messages.append("\n".join([headline, *explanation([found])[1:]]))
             return
 
@@ -98,7 +98,3 @@ def _remedy(release: Release, chart: Chart, workload: Subject) -> str:
     unused = [path for path in selector_paths(chart.defaults) if path not in used]
     also = f", and the chart also reads one at {some(map(spelled, unused))}" if unused else ""
     return f"the placement at {places} does not reach it{also}. {release.advice}"
-
-
-def _title(workload: Subject) -> str:
-    return f"{workload.kind} {workload.name}"

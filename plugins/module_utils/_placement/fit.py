@@ -30,6 +30,10 @@ class Subject:
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}" if self.namespace else self.name
 
+    @property
+    def title(self) -> str:
+        return f"{self.kind} {self.name}"
+
     @classmethod
     def from_pod(cls, live: Json) -> Subject:
         pod = Pod.from_api(live)

@@ -12,7 +12,7 @@ from .._model.selector import OPERATORS
 from .fit import Subject
 
 _TEMPLATE = ("spec", "template", "spec")
-_POD_SPECS = {
+POD_SPECS = {
     "Pod": ("spec",),
     "CronJob": ("spec", "jobTemplate", *_TEMPLATE),
     **dict.fromkeys(
@@ -49,6 +49,12 @@ def workloads_in(manifests: Iterable[object], namespace: str | None = None) -> l
     return subjects
 
 
+def pod_with(name: str, spec: Json) -> Subject:
+    """Stands for the pods that an operator will make with this spec."""
+    check_shape(spec, _POD_SPEC, "spec")
+    return Subject("Pod", None, name, Constraints.from_api(spec), pinned_to=spec.get("nodeName") or None)
+
+
 def objects_in(items: Iterable[object]) -> Iterator[Json]:
     for item in items:
         if isinstance(item, str):
@@ -76,7 +82,7 @@ def _documents(text: str) -> list[object]:
 
 def _pod_spec(manifest: Json) -> Json | None:
     group = str(manifest.get("apiVersion", "")).rpartition("/")[0]
-    path = _POD_SPECS.get(manifest["kind"]) if group in _BUILT_IN_GROUPS else None
+    path = POD_SPECS.get(manifest["kind"]) if group in _BUILT_IN_GROUPS else None
     spec = _mapping_at(manifest, path or _TEMPLATE)
     if path is None and "containers" not in (spec or {}):  # A custom resource counts if it has a pod template.
         return None

@@ -13,7 +13,7 @@ from ..._common.errors import InvalidValueError, MetalpoolError
 from ..._common.variables import Variables
 from ..._model.node import Json
 from ..._placement.fit import Subject
-from ..._placement.manifests import workloads_in
+from ..._placement.manifests import pod_with, workloads_in
 from .catalogue import BLUE_GREEN
 from .configuration import Checker
 
@@ -122,10 +122,9 @@ def _replicas(spec: Json) -> Json:
 
 def _subject(manifest: Json, role: str, scheduling: Json) -> Subject:
     try:
-        [pod] = workloads_in([{"apiVersion": "v1", "kind": "Pod", "spec": scheduling}])
-    except MetalpoolError as error:
-        raise InvalidValueError(f"in its podTemplate, {str(error).partition(': ')[2]}") from None
-    return replace(pod, kind=manifest["kind"], name=f"{manifest['metadata']['name']} ({role})")
+        return replace(pod_with(f"{manifest['metadata']['name']} ({role})", scheduling), kind=manifest["kind"])
+    except InvalidValueError as error:
+        raise InvalidValueError(f"in its podTemplate, {error}") from None
 
 
 def _block(tree: Json, path: Path) -> Json:

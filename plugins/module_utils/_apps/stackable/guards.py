@@ -67,7 +67,7 @@ def judge_product(pods: Iterable[Subject], workloads: Target, covered: Coverage,
         if bare or not workloads.confines(pod.constraints):
             where = some(sorted({name for names in bare.values() for name in names}), 5) or "Nodes outside the pools"
             judgement.problems.append(
-                f"{pod.kind} {pod.name} is aimed at {where}, where its pods would hang without the CSI drivers "
+                f"{pod.title} is aimed at {where}, where its pods would hang without the CSI drivers "
                 f"{' and '.join(bare or covered)}. Those are for {workloads}: correct its placement, or add to "
                 "stackable_workload_pools."
             )
@@ -91,8 +91,7 @@ def judge_applied(
 def judge_plain(workload: Subject, workloads: Target, needed: Coverage, nodes: Collection[Node]) -> Judgement:
     """`needed` has the drivers that it mounts."""
     if not needed:
-        unplaced = f"{workload.kind} {workload.name} is not placed on a pool: it runs wherever its own spec allows."
-        return Judgement(warnings=[unplaced])
+        return Judgement(warnings=[f"{workload.title} is not placed on a pool: it runs wherever its own spec allows."])
     judgement = judge_product([workload], workloads, needed, nodes)
     fix = "Fix: a plain workload is not placed for you, so give it a workload pool's selector and tolerations."
     return replace(judgement, problems=[f"{problem}\n  {fix}" for problem in judgement.problems])

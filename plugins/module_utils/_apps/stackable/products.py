@@ -14,7 +14,7 @@ from ..._common.documents import dig
 from ..._common.errors import InvalidValueError, MetalpoolError
 from ..._model.node import Json
 from ..._placement.fit import Subject
-from ..._placement.manifests import workloads_in
+from ..._placement.manifests import POD_SPECS, pod_with, workloads_in
 from .catalogue import DRIVERS, operator_of
 
 POOLS = "metalpool.k8s/pools"
@@ -29,7 +29,6 @@ _PLACEMENT = (
     *((*_OVERRIDES, name) for name in ("nodeName", "nodeSelector", "tolerations")),
     (*_OVERRIDES, "affinity", "nodeAffinity"),
 )
-_POD_SPECS = (("spec",), ("spec", "template", "spec"), ("spec", "jobTemplate", "spec", "template", "spec"))
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def read_product(given: Json, workloads: Target, live: Json | None = None) -> Pr
         except MetalpoolError as error:
             raise InvalidValueError(str(error)) from None
     default = _default_target(given, workloads)
-    homes = _homes(given, live, workloads) if live else {}
+    homes = _current_pools(given, live, workloads) if live else {}
     manifest = given
     for name in _roles(given):
         role = _block(given, ("spec", name))
@@ -84,7 +83,7 @@ def leftovers(manifest: Json, applied: Json) -> Iterator[str]:
 
 def mounted_drivers(workload: Json, find_claim: Callable[[str], Json | None]) -> list[str]:
     """Stackable's CSI drivers that a plain workload needs. Each has a StorageClass of its own name."""
-    volumes = [volume for path in _POD_SPECS for volume in _items(workload, (*path, "volumes"))]
+    volumes = [volume for path in dict.fromkeys(POD_SPECS.values()) for volume in _items(workload, (*path, "volumes"))]
     names = (dig(volume, "persistentVolumeClaim", "claimName") for volume in volumes)
     claims = [
         *_items(workload, ("spec", "volumeClaimTemplates")),
@@ -107,7 +106,7 @@ def _subjects(manifest: Json) -> dict[tuple[str, str], Subject]:
     }
 
 
-def _homes(given: Json, live: Json, workloads: Target) -> dict[tuple[str, str], Target]:
+def _current_pools(given: Json, live: Json, workloads: Target) -> dict[tuple[str, str], Target]:
     """The workload pools that the role groups are on, for those whose pools the manifest leaves open."""
     if dig(given, "metadata", "annotations", POOLS) is not None or given["kind"] == "OpaCluster":
         return {}
@@ -205,11 +204,11 @@ def _pod_spec(levels: Sequence[Json]) -> Json:
 
 
 def _subject(name: str, levels: Sequence[Json]) -> Subject:
-    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": _pod_spec(levels)}
+    spec = _pod_spec(levels)
     try:
-        return workloads_in([pod])[0]
-    except MetalpoolError as error:
-        raise InvalidValueError(f"in the placement of {name}, {str(error).partition(': spec.')[2] or error}") from None
+        return pod_with(name, spec)
+    except InvalidValueError as error:
+        raise InvalidValueError(f"in the placement of {name}, {str(error).removeprefix('spec.')}") from None
 
 
 def _block(tree: Json, path: Path) -> Json:
