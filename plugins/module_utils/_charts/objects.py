@@ -10,7 +10,7 @@ from http import HTTPStatus
 from .._common.errors import MetalpoolError
 from .._common.hiding import Secrets
 from .._kube.client import ApiError
-from .._kube.objects import Objects
+from .._kube.objects import Objects, core_object
 from .._model.node import Json
 from . import changes
 from .values import merged
@@ -44,8 +44,12 @@ def with_namespaces(objects: Objects, manifests: Iterable[Json], namespace: str)
     listed = sorted(manifests, key=lambda each: each["kind"] != "Namespace")
     declared = {each["metadata"]["name"] for each in listed if each["kind"] == "Namespace"}
     homes = {changes.identity(each, namespace)[1] for each in listed if _is_namespaced(objects, each)} - declared
-    needed = ({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}} for name in sorted(homes))
-    return [*(each for each in needed if objects.find(each, namespace) is None), *listed]
+    return [*missing_namespaces(objects, sorted(homes)), *listed]
+
+
+def missing_namespaces(objects: Objects, names: Iterable[str]) -> list[Json]:
+    needed = (core_object("Namespace", name) for name in names)
+    return [each for each in needed if objects.find(each, "") is None]
 
 
 def preview(objects: Objects, manifest: Json, namespace: str, excused: Collection[int]) -> ObjectChange:

@@ -16,6 +16,7 @@ from typing import TypeVar
 from .._common.errors import MetalpoolError
 from .._common.hiding import Secrets
 from .._common.text import some
+from .._common.waiting import Progress
 from .._kube.client import Client
 from .._kube.cluster import check_cluster_id
 from .._kube.nodes import list_nodes
@@ -42,7 +43,7 @@ _WORKERS = min(2 * (os.cpu_count() or 1), 8)
 class Mode:
     check: bool = False
     diff: bool = False
-    progress: Callable[[str], None] = print
+    progress: Progress = print
 
 
 @contextmanager

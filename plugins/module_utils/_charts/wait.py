@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from .._common.errors import MetalpoolError
 from .._common.text import some
-from .._common.waiting import Backoff, throttled
+from .._common.waiting import Backoff, Progress, throttled
 from .._kube.client import Client
 from .._kube.nodes import read_node
 from .._kube.objects import Objects
@@ -22,7 +22,7 @@ from .release import Release, is_named
 from .target import Target
 
 
-def wait_until(waiting_for: Callable[[], list[str]], timeout: int, progress: Callable[[str], None]) -> list[str]:
+def wait_until(waiting_for: Callable[[], list[str]], timeout: int, progress: Progress) -> list[str]:
     """Returns what is still awaited when the time is up."""
     deadline, backoff = time.monotonic() + timeout, Backoff(0.1, 2, growth=1.5)
     progress = throttled(progress, every=20)
@@ -32,7 +32,7 @@ def wait_until(waiting_for: Callable[[], list[str]], timeout: int, progress: Cal
     return awaited
 
 
-def wait_for_kinds(objects: Objects, kinds: Collection[Json], timeout: int, progress: Callable[[str], None]) -> None:
+def wait_for_kinds(objects: Objects, kinds: Collection[Json], timeout: int, progress: Progress) -> None:
     """Each of `kinds` has an apiVersion and a kind."""
 
     def missing() -> list[str]:

@@ -82,9 +82,9 @@ class Client:
     def get(self, path: str) -> Json:
         return self.request("GET", path)
 
-    def find(self, path: str) -> Json | None:
+    def find(self, path: str, *, patient: bool = True, timeout: float = REQUEST_TIMEOUT) -> Json | None:
         try:
-            return self.get(path)
+            return self.request("GET", path, patient=patient, timeout=timeout)
         except ApiError as error:
             if error.status != HTTPStatus.NOT_FOUND:
                 raise

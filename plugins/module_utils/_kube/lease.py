@@ -7,12 +7,13 @@ import secrets
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from http import HTTPStatus
 
 from .._common.errors import MetalpoolError
+from .._common.waiting import Progress
 from .._model.node import Json
 from .client import ApiError, Client
 from .cluster import lacking
@@ -24,7 +25,7 @@ _POLL = 0.5
 
 @contextmanager
 def held_lease(
-    client: Client, namespace: str, wait: float, progress: Callable[[str], None], duration: int = DURATION
+    client: Client, namespace: str, wait: float, progress: Progress, duration: int = DURATION
 ) -> Iterator[Lease]:
     lease = Lease(client, namespace, duration)
     lease.acquire(wait, progress)
@@ -46,6 +47,7 @@ class Lease:
         self._title = f"the Lease {namespace}/{NAME}"
         self._identity = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
         self._duration = duration
+        self._timeout = duration / 3
         self._safe_until = 0.0
         self._stopped = threading.Event()
 
@@ -56,7 +58,7 @@ class Lease:
                 f"This run lost {self._title} and stopped writing. Each Node is wholly old or wholly new: run again."
             )
 
-    def acquire(self, wait: float, progress: Callable[[str], None]) -> None:
+    def acquire(self, wait: float, progress: Progress) -> None:
         deadline = time.monotonic() + wait
         announced = None
         while True:
@@ -95,13 +97,8 @@ class Lease:
                 self._send("PUT", self._path, {**current, "spec": {}}, patient=False)
 
     def _read_own(self) -> Json | None:
-        try:
-            current = self._send("GET", self._path, None, patient=False)
-        except ApiError as error:
-            if error.status != HTTPStatus.NOT_FOUND:
-                raise
-            return None
-        return current if current["spec"].get("holderIdentity") == self._identity else None
+        current = self._client.find(self._path, patient=False, timeout=self._timeout)
+        return current if current and current["spec"].get("holderIdentity") == self._identity else None
 
     def _rival(self, lease: Json | None) -> str | None:
         spec = lease["spec"] if lease else {}
@@ -131,5 +128,5 @@ class Lease:
         self._safe_until = started + self._duration * 2 / 3
         return True
 
-    def _send(self, method: str, path: str, body: Json | None, patient: bool) -> Json:
-        return self._client.request(method, path, body, patient=patient, timeout=self._duration / 3)
+    def _send(self, method: str, path: str, body: Json, patient: bool) -> Json:
+        return self._client.request(method, path, body, patient=patient, timeout=self._timeout)

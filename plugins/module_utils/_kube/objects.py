@@ -50,13 +50,11 @@ class Objects:
     def resource(self, manifest: Json) -> Resource | None:
         return self.resources.get((manifest["apiVersion"], manifest["kind"]))
 
-    def kinds_of(self, group: str) -> list[Resource]:
-        """Each in its preferred version, which the API server lists first."""
+    def in_group(self, group: str) -> Iterator[tuple[str, Json]]:
+        """Each object's kind and metadata. A kind is read in its preferred version, which the server lists first."""
         listed = [each for each in self.resources.values() if each.group == group]
-        return list({each.kind: each for each in reversed(listed)}.values())
-
-    def every(self, resource: Resource) -> Iterator[Json]:
-        return self._client.items(resource.path())
+        for kind, resource in {each.kind: each for each in reversed(listed)}.items():
+            yield from ((kind, each["metadata"]) for each in self._client.items(resource.path()))
 
     def find(self, manifest: Json, namespace: str) -> Json | None:
         return self._client.find(self._path(manifest, namespace)) if self.resource(manifest) else None
@@ -106,6 +104,11 @@ class Objects:
             for each in listed.get("resources") or ()
             if "/" not in each["name"]
         ]
+
+
+def core_object(kind: str, name: str) -> Json:
+    """A manifest that only names an object of the core API, such as a Namespace."""
+    return {"apiVersion": "v1", "kind": kind, "metadata": {"name": name}}
 
 
 def _root(api_version: str) -> str:

@@ -11,13 +11,14 @@ from ..._charts.changes import identity, kinds_defined_by, title
 from ..._charts.helm.storage import list_releases
 from ..._charts.installed import Installed
 from ..._charts.judgement import Judgement, escape, judge_fit
+from ..._charts.objects import missing_namespaces
 from ..._charts.planner import ReleasePlan
 from ..._charts.release import Release
 from ..._charts.run import ChartRun
 from ..._common.errors import MetalpoolError
 from ..._common.text import some, suggestion
 from ..._kube.client import ApiError
-from ..._model.node import Json
+from ..._kube.objects import core_object
 from ..._pools.startup_taint import once_started
 from . import chart
 from .catalogue import OLDEST, series_of
@@ -42,7 +43,7 @@ def run_flink(flink: Flink, run: ChartRun) -> None:
 
     if not flink.release.absent:
         # The chart puts a ServiceAccount and a Role into each.
-        run.apply([_named("Namespace", name) for name in flink.watched if not _exists(run, _named("Namespace", name))])
+        run.apply(missing_namespaces(run.objects, flink.watched))
     run.carry_out([plan])
     if plan.verb == "install" and not has_cert_manager:
         run.outcome.lines.append("The operator's webhook is off, since the cluster has no cert-manager")
@@ -117,10 +118,9 @@ def _abandoned(flink: Flink, plan: ReleasePlan, run: ChartRun) -> Iterator[str]:
     before = plan.installed.values.get("watchNamespaces")
     after = () if flink.release.absent else flink.watched
     left = [
-        f"{resource.kind} {namespace}/{each['metadata']['name']}"
-        for resource in run.objects.kinds_of(GROUP)
-        for each in run.objects.every(resource)
-        if (namespace := each["metadata"]["namespace"]) not in after and (not before or namespace in before)
+        f"{kind} {namespace}/{metadata['name']}"
+        for kind, metadata in run.objects.in_group(GROUP)
+        if (namespace := metadata["namespace"]) not in after and (not before or namespace in before)
     ]
     if left:
         remedy = "Delete them first" + (", or add their namespaces to flink_watch_namespaces" if after else "")
@@ -145,17 +145,9 @@ def _missing(flink: Flink, plan: ReleasePlan, run: ChartRun) -> Iterator[str]:
             yield f"{title(manifest)} does not suit the operator {plan.release.version}: {mismatch}"
         if deployment.account:
             namespace = identity(manifest, flink.home)[1]
-            account = _named("ServiceAccount", deployment.account)
+            account = core_object("ServiceAccount", deployment.account)
             if identity(account, namespace) not in coming and not run.objects.find(account, namespace):
                 yield (
                     f"{title(manifest)} could start no pod, since {namespace} has no {title(account)}. The chart makes "
                     f"one in each of flink_watch_namespaces: add {namespace} there, or correct spec.serviceAccount."
                 )
-
-
-def _named(kind: str, name: str) -> Json:
-    return {"apiVersion": "v1", "kind": kind, "metadata": {"name": name}}
-
-
-def _exists(run: ChartRun, manifest: Json) -> bool:
-    return run.objects.find(manifest, "") is not None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -15,6 +15,7 @@ from ..._charts.run import ChartRun
 from ..._common.documents import dig
 from ..._common.errors import MetalpoolError
 from ..._common.text import some
+from ..._kube.objects import core_object
 from ..._kube.workloads import load_workloads, registered_drivers
 from ..._model.node import Json, Node
 from ..._model.pod import Constraints
@@ -39,11 +40,11 @@ def run_stackable(platform: Platform, run: ChartRun) -> None:
     starting = {name for name, node in run.nodes.items() if node != started[name]}
     run.nodes = started
     releases = list_releases(run.client)
+    managed = (*platform.operators, *platform.unwanted)
     found = {
         operator: [each for each in releases if each.exists and each.chart == chart_of(operator)]
-        for operator in dict.fromkeys((*platform.operators, *platform.unwanted, *BASE, *PRODUCTS))
+        for operator in dict.fromkeys((*managed, *BASE, *PRODUCTS))
     }
-    managed = (*platform.operators, *platform.unwanted)
     run.refuse(
         f"{chart_of(operator)} is installed more than once: {some(map(str, found[operator]))}. Uninstall all but one."
         for operator in managed
@@ -158,7 +159,7 @@ class _Guards:
     def _claim(self, workload: Json, name: str) -> Json | None:
         default = self._platform.products_namespace
         namespace = identity(workload, default)[1]
-        claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": name}}
+        claim = core_object("PersistentVolumeClaim", name)
         listed = {identity(each.manifest, default): each.manifest for each in self._platform.products}
         return listed.get(identity(claim, namespace)) or self._run.objects.find(claim, namespace)
 
@@ -168,10 +169,9 @@ class _Guards:
         groups = {resource.group for resource in objects.resources.values()}
         owners = {group: owner for group in groups if (owner := operator_of(group)) and owner not in BASE}
         users = [
-            f"{resource.kind} {'/'.join(filter(None, (each['metadata'].get('namespace'), each['metadata']['name'])))}"
+            f"{kind} {'/'.join(filter(None, (metadata.get('namespace'), metadata['name'])))}"
             for group in sorted(group for group, owner in owners.items() if operator in (owner, *BASE))
-            for resource in objects.kinds_of(group)
-            for each in objects.every(resource)
+            for kind, metadata in objects.in_group(group)
         ]
         if operator in DRIVERS:
             users += guards.driver_users(DRIVERS[operator], self._nodes, (), self._workloads, self._volumes)
@@ -179,7 +179,7 @@ class _Guards:
             yield f"{plan.release} cannot be removed while these use it: {some(users)}. Delete them first."
 
     def _driver_change(self, driver: str, plan: ReleasePlan) -> Iterator[str]:
-        before, after = _daemon_set(list(plan.live.values())), _daemon_set(list(plan.rendered.lasting))
+        before, after = _daemon_set(plan.live.values()), _daemon_set(plan.rendered.lasting)
         if before and after and (lost := guards.losing_driver(before, after, self._nodes)):
             left = [node for node in self._nodes if after.selects(node) and node not in lost]
             if users := list(guards.driver_users(driver, lost, left, self._workloads, self._volumes)):
@@ -212,7 +212,7 @@ class _Guards:
         if plan is None:  # Something else installs it.
             registered = registered_drivers(self._run.client)
             return lambda node: driver in registered.get(node.name, ()) or node.name in self._starting
-        if constraints := _daemon_set(list(plan.rendered.lasting)):
+        if constraints := _daemon_set(plan.rendered.lasting):
             return lambda node: admits(node, constraints)
         # A chart that did not render has been reported, and its products are judged as if it had.
         return lambda node: not plan.release.absent and self._platform.drivers.contains(node)
@@ -227,5 +227,5 @@ class _Guards:
         return [Volume.from_api(each) for each in listed if each["status"].get("phase") == "Bound"]
 
 
-def _daemon_set(manifests: list[Json | None]) -> Constraints | None:
+def _daemon_set(manifests: Iterable[Json | None]) -> Constraints | None:
     return next((each.constraints for each in workloads_in(manifests) if each.kind == "DaemonSet"), None)
