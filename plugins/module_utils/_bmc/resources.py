@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._common.documents import dig
+from .._common.text import printable
 from .errors import ResourceError
 
 Resource = Mapping[str, Any]
@@ -65,7 +66,7 @@ def text(node: object, *keys: str) -> str | None:
     if not isinstance(value, str):
         return None
     if not value.isprintable():
-        value = "".join(character if character.isprintable() else " " for character in value[: 4 * MAX_TEXT])
+        value = printable(value[: 4 * MAX_TEXT])
     return " ".join(value.split())[:MAX_TEXT] or None
 
 

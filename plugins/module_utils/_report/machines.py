@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from .._model.workloads import Workloads
 from .._nodes.clusters import Rehearsal
 from .._nodes.guards.holds import Hold
 from .._nodes.hosts import Host
+from .._nodes.listing import describe_node
 from .._nodes.planning.binding import NodeIndex, bind
 from .._nodes.planning.changes import Edit
 from .._nodes.planning.survey import Survey
@@ -87,14 +88,11 @@ def _machine(host: Host) -> dict[str, Any]:
 
 def _node(node: Node, planned: Node, seen: Observation) -> dict[str, Any]:
     policy = seen.survey.policy
+    listed = describe_node(node, None, policy)
     return {
-        "name": node.name,
-        "role": node.role,
-        "ready": node.ready,
-        "schedulable": not node.cordoned,
-        "pool": policy.pool_of(node),
+        **{key: listed[key] for key in ("name", "role", "ready", "schedulable", "pool")},
         "planned_pool": policy.pool_of(planned),
-        "kubelet_version": node.info.get("kubeletVersion") or None,
+        "kubelet_version": listed["kubelet_version"],
         "labels": dict(sorted(node.labels.items())),
         "taints": [str(taint) for taint in node.taints],
         "pods": sorted(map(str, seen.workloads.pods_on(node.name))),
@@ -102,27 +100,21 @@ def _node(node: Node, planned: Node, seen: Observation) -> dict[str, Any]:
     }
 
 
-def _pending(outcome: NodesResult) -> defaultdict[str, list[dict[str, Any]]]:
+def _pending(rehearsed: NodesResult) -> defaultdict[str, list[dict[str, Any]]]:
     """By Node: what is held, then what would go through, disruptions first."""
     changes: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
-    for step in outcome.plan.steps:
+    for step in rehearsed.plan.steps:
         for change in dict.fromkeys(hold.change for hold in step.holds):
             holds = [hold for hold in step.holds if hold.change == change]
             edits = step.draft.edits_of(change) if step.draft else []
             changes[step.before.name] += [_edit(edit, holds) for edit in edits]
-    for name, applied in _applied(outcome):
-        changes[name].append(applied)
+    for step in rehearsed.applied:
+        changes[step.before.name] += map(_edit, step.edits)
+    for pod in rehearsed.evicted:
+        changes[pod.node or ""].append(_change("pod", f"evict {pod}", "nodes_drain is set", disruptive=True))
     for each in changes.values():
         each.sort(key=lambda change: (not change["held_by"], not change["disruptive"]))
     return changes
-
-
-def _applied(outcome: NodesResult) -> Iterator[tuple[str, dict[str, Any]]]:
-    for step in outcome.applied:
-        for edit in step.edits:
-            yield step.before.name, _edit(edit)
-    for pod in outcome.evicted:
-        yield pod.node or "", _change("pod", f"evict {pod}", "nodes_drain is set", disruptive=True)
 
 
 def _edit(edit: Edit, holds: Sequence[Hold] = ()) -> dict[str, Any]:

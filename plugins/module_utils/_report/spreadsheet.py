@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .._bmc.verdicts.health import COMPONENTS
+from .._common.documents import dig
 from .._common.text import printable
 from .._model.node import Json
 from .attention import findings
@@ -18,12 +19,7 @@ _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[-+=@\uff0b\uff0d\uff1d\uff20])""
 
 
 def _at(path: str) -> Callable[[Json], Any]:
-    def find(value: Any) -> Any:
-        for key in path.split("."):
-            value = None if value is None else value[key]
-        return value
-
-    return find
+    return lambda machine: dig(machine, *path.split("."))
 
 
 def _changes(machine: Json, held: bool) -> list[str]:

@@ -12,10 +12,8 @@ from ..._model.node import Json
 def mismatches(manifest: Json, crds: Iterable[Json]) -> Iterator[str]:
     for crd in (each["spec"] for each in crds):
         for version in crd["versions"]:
-            if (f"{crd['group']}/{version['name']}", crd["names"]["kind"]) == (
-                manifest["apiVersion"],
-                manifest["kind"],
-            ):
+            api_version = f"{crd['group']}/{version['name']}"
+            if api_version == manifest["apiVersion"] and crd["names"]["kind"] == manifest["kind"]:
                 schema = dig(version, "schema", "openAPIV3Schema", "properties", "spec") or {}
                 yield from _mismatches(manifest.get("spec"), schema, "spec")
 

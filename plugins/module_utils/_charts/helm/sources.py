@@ -8,6 +8,7 @@ import re
 import tarfile
 import tempfile
 import threading
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
@@ -32,11 +33,10 @@ class Charts:
         self._lock = threading.Lock()
 
     def fetch(self, release: Release) -> Chart:
-        source = release.source
-        chart = _read(self._pull(release) if source.is_oci or source.is_repository else _locate(release))
+        is_local = not (release.source.is_oci or release.source.is_repository)
+        chart = _read(_locate(release) if is_local else self._pull(release))
         if chart.name != release.chart:
             raise MetalpoolError(f"{chart.path} is the chart {chart.name}, not {release.chart}. Correct the source.")
-        is_local = not (source.is_oci or source.is_repository)
         if is_local and release.version and release.version.removeprefix("v") != chart.version.removeprefix("v"):
             raise MetalpoolError(
                 f"{chart.path} is version {chart.version}, not {release.version}. Correct the version or the source."
@@ -46,8 +46,11 @@ class Charts:
     def _pull(self, release: Release) -> Path:
         source, folder = release.source, Path(tempfile.mkdtemp(dir=self._helm.scratch))
         flags = [f"--destination={folder}", *([f"--version={release.version}"] if release.version else [])]
-        if source.ca_path and not Path(source.ca_path).expanduser().is_file():
-            raise MetalpoolError(f"There is no CA file {source.ca_path}. Correct its path.")
+        if source.ca_path:
+            ca_file = Path(source.ca_path).expanduser()
+            if not ca_file.is_file():
+                raise MetalpoolError(f"There is no CA file {source.ca_path}. Correct its path.")
+            source = replace(source, ca_path=str(ca_file))
         try:
             if source.is_oci:
                 self._pull_from_registry(source, release.chart, flags)
@@ -67,7 +70,7 @@ class Charts:
             login = base64.b64encode(f"{source.username}:{source.password}".encode()).decode()
             config = {"auths": {urlsplit(source.location).netloc: {"auth": login}}}
             environ["HELM_REGISTRY_CONFIG"] = self._helm.private_file(json.dumps(config))
-        transport = [f"--ca-file={Path(source.ca_path).expanduser()}"] if source.ca_path else []
+        transport = [f"--ca-file={source.ca_path}"] if source.ca_path else []
         transport += ["--plain-http"] if source.plain_http else []
         reference = f"{source.location.removesuffix(f'/{chart}')}/{chart}"
         self._helm.run("pull", reference, *flags, *transport, environ=environ)
@@ -77,10 +80,7 @@ class Charts:
         with self._lock:
             if source not in self._indexed:
                 entry = {"name": "source", "url": source.location, "username": source.username}
-                entry |= {
-                    "password": source.password,
-                    "caFile": source.ca_path and str(Path(source.ca_path).expanduser()),
-                }
+                entry |= {"password": source.password, "caFile": source.ca_path}
                 environ = {
                     "HELM_REPOSITORY_CONFIG": self._helm.private_file(json.dumps({"repositories": [entry]})),
                     "HELM_REPOSITORY_CACHE": tempfile.mkdtemp(dir=self._helm.scratch),

@@ -11,6 +11,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from ..._common.documents import dig
 from ..._common.errors import MetalpoolError
 from ..._kube.client import Client
 from ..._model.node import Json
@@ -68,7 +69,7 @@ def _installed(secrets: Iterable[Json]) -> Installed:
         values=base.get("config") or {},
         manifest=base.get("manifest") or "",
         hooks=tuple(hook["manifest"] for hook in base.get("hooks") or ()),
-        record=Record.from_text((sound["metadata"].get("annotations") or {}).get(RECORD)),
+        record=Record.from_text(dig(sound, "metadata", "annotations", RECORD)),
     )
 
 
