@@ -100,7 +100,7 @@ def contains(live: object, wanted: object) -> bool:
     return live == wanted
 
 
-def essence(live: Json) -> dict[str, Any]:
+def without_server_fields(live: Json) -> dict[str, Any]:
     """An object without what the API server keeps about it."""
     metadata = {key: live["metadata"].get(key) for key in ("name", "namespace", "labels", "annotations")}
     metadata["annotations"] = without(metadata["annotations"] or {}, [(_LAST_APPLIED,)])

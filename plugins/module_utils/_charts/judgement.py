@@ -32,14 +32,15 @@ def judge(release: Release, chart: Chart, objects: Iterable[Json], nodes: Collec
         if target is None:
             judgement.problems.append(f"{workload.title} has no pool. Name one for it, or let it run anywhere.")
         elif not target.confines(workload.constraints):
-            judgement.problems.append(f"{escape(workload, target, nodes)}\n  Fix: {_remedy(release, chart, workload)}")
+            remedy = _remedy(release, chart, workload)
+            judgement.problems.append(f"{why_it_strays(workload, target, nodes)}\n  Fix: {remedy}")
         else:
             judge_fit(workload, target, nodes, judgement)
     return judgement
 
 
-def escape(workload: Subject, target: Target, nodes: Collection[Node]) -> str:
-    """Says how a workload that the target does not confine would stray."""
+def why_it_strays(workload: Subject, target: Target, nodes: Collection[Node]) -> str:
+    """For a workload that the target does not confine."""
     constraints = workload.constraints
     strays = placements([workload], [node for node in nodes if not target.contains(node)])[0].fits
     demands = " and ".join(str(each) for each in (*constraints.selector, constraints.affinity) if each)

@@ -56,11 +56,11 @@ def preview(objects: Objects, manifest: Json, namespace: str, excused: Collectio
     """Asks the API server by a dry run. A plain comparison does for an unknown kind, or an `excused` refusal."""
     manifest = _with_encoded_data(manifest)
     live = objects.find(manifest, namespace)
-    before = live and changes.essence(live)
+    before = live and changes.without_server_fields(live)
     if objects.resource(manifest):
         try:
             tried = objects.apply(manifest, namespace, dry_run=True)
-            return ObjectChange(manifest, namespace, before, changes.essence(tried), is_exact=True)
+            return ObjectChange(manifest, namespace, before, changes.without_server_fields(tried), is_exact=True)
         except ApiError as error:
             if error.status not in (HTTPStatus.NOT_FOUND, *excused):  # Not found is a namespace that is yet to come.
                 raise MetalpoolError(f"{changes.title(manifest)} is refused. {error}") from None

@@ -45,9 +45,9 @@ class ReleasePlan:
 
     @property
     def secrets(self) -> Secrets:
-        old = (self.installed.values, *self.installed.objects) if self.installed else ()
-        secret_objects = [each for each in (*old[1:], *self.rendered.objects) if each["kind"] == "Secret"]
-        return Secrets([self.release.values, self.values, *old[:1], *secret_objects])
+        old_values, old_objects = (self.installed.values, self.installed.objects) if self.installed else ({}, ())
+        secret_objects = [each for each in (*old_objects, *self.rendered.objects) if each["kind"] == "Secret"]
+        return Secrets([self.release.values, self.values, old_values, *secret_objects])
 
     def __str__(self) -> str:
         subject = self.chart or self.installed
@@ -94,7 +94,7 @@ class Planner:
             if release.absent:
                 plan.verb = "uninstall" if plan.installed else None
             else:
-                self._plan_presence(plan)
+                self._plan_install(plan)
         except MetalpoolError as error:
             plan.problems.append(plan.secrets.scrub(str(error)))
         return plan
@@ -113,7 +113,7 @@ class Planner:
                 f"be at work on it. Run again later: after {patience} s it counts as interrupted, and is recovered."
             )
 
-    def _plan_presence(self, plan: ReleasePlan) -> None:
+    def _plan_install(self, plan: ReleasePlan) -> None:
         release, installed = plan.release, plan.installed
         plan.chart = chart = self._charts.fetch(release)
         own = release.own_values(chart)
@@ -131,7 +131,7 @@ class Planner:
             self._find_drift(plan, installed)
         plan.verb = "install" if installed is None else "upgrade" if plan.reasons else None
         if plan.verb:
-            self._prepare(plan)
+            self._plan_crds_and_objects(plan)
 
     def _find_drift(self, plan: ReleasePlan, installed: Installed) -> None:
         for key, stored in changes.indexed(installed.objects, installed.namespace).items():
@@ -145,7 +145,7 @@ class Planner:
         path = f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{crd}"
         return crd not in self._crd_names and self._client.find(path) is None
 
-    def _prepare(self, plan: ReleasePlan) -> None:
+    def _plan_crds_and_objects(self, plan: ReleasePlan) -> None:
         release = plan.release
         if release.crds != "skip":
             crds = plan.rendered.crds

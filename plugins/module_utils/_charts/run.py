@@ -86,7 +86,7 @@ class ChartRun:
             installed = [found for each in releases for found in list_releases(self.client, each.namespace, each.name)]
         known = {str(each): each for each in installed}
         planner = Planner(self.client, self.objects, self._helm, list(self.nodes.values()), self.settings.timeout)
-        plans = self._each(lambda release: planner.plan(release, known.get(str(release))), releases)
+        plans = self._in_parallel(lambda release: planner.plan(release, known.get(str(release))), releases)
         self.outcome.warnings += (warning for plan in plans for warning in plan.warnings)
         self._releases_pending = any(plan.verb for plan in plans)
         return plans
@@ -115,7 +115,7 @@ class ChartRun:
 
     def carry_out(self, plans: Sequence[ReleasePlan]) -> None:
         """One release's failure does not stop the others, which would only leave them at different versions."""
-        errors = [None] * len(plans) if self.mode.check else self._each(self._attempt, plans)
+        errors = [None] * len(plans) if self.mode.check else self._in_parallel(self._attempt, plans)
         for plan, error in zip(plans, errors, strict=True):
             self.outcome.changed |= plan.verb is not None
             self.outcome.lines.append(f"{plan}: failed" if error else str(plan))
@@ -154,7 +154,9 @@ class ChartRun:
         for manifest, live in present:
             if not self.mode.check:
                 self.objects.delete(manifest, namespace)
-            self._report(ObjectChange(manifest, namespace, changes.essence(live), None), Secrets(manifests))
+            self._report(
+                ObjectChange(manifest, namespace, changes.without_server_fields(live), None), Secrets(manifests)
+            )
 
         def remaining() -> list[str]:
             return [f"{changes.title(each)} to go" for each, _live in present if self.objects.find(each, namespace)]
@@ -206,9 +208,9 @@ class ChartRun:
             if plan.chart:
                 self._helm.install(release, plan.chart, plan.values, timeout, new_namespace)
         finally:
-            self._sign_off(plan)
+            self._record_revision(plan)
 
-    def _sign_off(self, plan: ReleasePlan) -> None:
+    def _record_revision(self, plan: ReleasePlan) -> None:
         """Also after a failure, or the next run would take our values for someone else's, or find a lock."""
         for made in list_releases(self.client, plan.release.namespace, plan.release.name):
             is_new = plan.installed is None or made.revision > plan.installed.revision
@@ -227,16 +229,16 @@ class ChartRun:
             name = changes.title(rollout.manifest)
             self.outcome.releases[rollout.release.name]["workloads"][name] = rollout.nodes
             self.outcome.lines.append(f"{name} runs on {some(rollout.nodes, 5) or 'no Node'}")
-            if rollout.lacking:
-                problems.append(f"{rollout} is not ready after {self.settings.timeout} s: {rollout.lacking}.")
-                problems += [f"  {line}" for line in watcher.hold_ups(rollout)][:5]
+            if rollout.shortfall:
+                problems.append(f"{rollout} is not ready after {self.settings.timeout} s: {rollout.shortfall}.")
+                problems += [f"  {line}" for line in watcher.why_unready(rollout)][:5]
                 problems.append("  Look at its pods, or raise metalpool_wait_timeout. The release stays installed.")
             else:
                 problems += watcher.strays(rollout)
         if problems:
             raise MetalpoolError("\n".join(problems))
 
-    def _each(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    def _in_parallel(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         with ThreadPoolExecutor(_WORKERS) as pool:
             try:
                 return list(pool.map(work, items))

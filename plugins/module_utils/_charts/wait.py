@@ -55,7 +55,7 @@ class Rollout:
     manifest: Json = field(repr=False)
     subject: Subject
     target: Target | None
-    lacking: str | None = "not seen yet"
+    shortfall: str | None = "not seen yet"
     pods: list[Json] = field(default_factory=list, repr=False)
 
     def __str__(self) -> str:
@@ -80,9 +80,9 @@ class Watcher:
 
     def unready(self, rollouts: Iterable[Rollout]) -> list[str]:
         for rollout in rollouts:
-            if rollout.lacking:
-                rollout.lacking = self._shortfall(rollout)
-        return [f"{rollout} ({rollout.lacking})" for rollout in rollouts if rollout.lacking]
+            if rollout.shortfall:
+                rollout.shortfall = self._shortfall(rollout)
+        return [f"{rollout} ({rollout.shortfall})" for rollout in rollouts if rollout.shortfall]
 
     def find_pods(self, rollouts: Collection[Rollout]) -> None:
         for namespace in {rollout.subject.namespace for rollout in rollouts}:
@@ -104,7 +104,7 @@ class Watcher:
                     "If the Node has left the pool, delete the pod so that it is scheduled again."
                 )
 
-    def hold_ups(self, rollout: Rollout) -> Iterator[str]:
+    def why_unready(self, rollout: Rollout) -> Iterator[str]:
         """What Kubernetes says about a workload that is not ready."""
         live = self._objects.find(rollout.manifest, rollout.release.namespace) or {}
         for condition in live.get("status", {}).get("conditions", ()):

@@ -37,7 +37,7 @@ class Subject:
     @classmethod
     def from_pod(cls, live: Json) -> Subject:
         pod = Pod.from_api(live)
-        message = _hold_up(live) if pod.phase == "Pending" else None
+        message = _why_pending(live) if pod.phase == "Pending" else None
         return cls(
             "Pod",
             pod.namespace,
@@ -111,7 +111,7 @@ def _pinned_obstacles(
         yield from obstacles(replace(node, taints=evicting, cordoned=False), constraints, ownership)
 
 
-def _hold_up(pod: Json) -> str | None:
+def _why_pending(pod: Json) -> str | None:
     """What Kubernetes itself says about a Pending pod."""
     spec, status = pod["spec"], pod.get("status") or {}
     if spec.get("nodeName"):

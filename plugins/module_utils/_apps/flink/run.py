@@ -10,7 +10,7 @@ from http import HTTPStatus
 from ..._charts.changes import identity, kinds_defined_by, title
 from ..._charts.helm.storage import list_releases
 from ..._charts.installed import Installed
-from ..._charts.judgement import Judgement, escape, judge_fit
+from ..._charts.judgement import Judgement, judge_fit, why_it_strays
 from ..._charts.objects import missing_namespaces
 from ..._charts.planner import ReleasePlan
 from ..._charts.release import Release
@@ -35,10 +35,10 @@ def run_flink(flink: Flink, run: ChartRun) -> None:
     manifests = [each.manifest for each in flink.deployments]
     placement = _judge_pods(flink, run)
     run.outcome.warnings += (*flink.warnings, *placement.warnings)
-    problems = [*run.problems([plan], manifests, flink.home), *placement.problems, *_abandoned(flink, plan, run)]
-    problems += (*_second_copies(flink, run), *_hazards(flink, run))
+    problems = [*run.problems([plan], manifests, flink.home), *placement.problems]
+    problems += (*_left_without_operator(flink, plan, run), *_second_copies(flink, run), *_hazards(flink, run))
     if plan.rendered.objects:
-        problems += _missing(flink, plan, run)
+        problems += _unmet_needs(flink, plan, run)
     run.refuse(problems)
 
     if not flink.release.absent:
@@ -70,7 +70,7 @@ def _judge_pods(flink: Flink, run: ChartRun) -> Judgement:
             judge_fit(pod, target, nodes, judgement)
         else:
             remedy = "take the pool's label out of its podTemplate, and name other pools with an annotation"
-            judgement.problems.append(f"{escape(pod, target, nodes)}\n  Fix: {remedy}.")
+            judgement.problems.append(f"{why_it_strays(pod, target, nodes)}\n  Fix: {remedy}.")
     return judgement
 
 
@@ -111,7 +111,7 @@ def _hazards(flink: Flink, run: ChartRun) -> Iterator[str]:
             yield from hazards(manifest, live, applied)
 
 
-def _abandoned(flink: Flink, plan: ReleasePlan, run: ChartRun) -> Iterator[str]:
+def _left_without_operator(flink: Flink, plan: ReleasePlan, run: ChartRun) -> Iterator[str]:
     """With no operator, a job has no one to upgrade it, and its finalizer blocks its deletion."""
     if plan.installed is None or not (flink.release.absent or flink.watched):
         return
@@ -127,7 +127,7 @@ def _abandoned(flink: Flink, plan: ReleasePlan, run: ChartRun) -> Iterator[str]:
         yield f"{plan.release} would leave these without an operator: {some(left)}. {remedy}."
 
 
-def _missing(flink: Flink, plan: ReleasePlan, run: ChartRun) -> Iterator[str]:
+def _unmet_needs(flink: Flink, plan: ReleasePlan, run: ChartRun) -> Iterator[str]:
     """What the chart or a deployment needs, and nothing provides."""
     if any(
         each["apiVersion"] == chart.CERT_MANAGER and not run.objects.resource(each) for each in plan.rendered.objects
