@@ -1,8 +1,7 @@
-"""Records the fingerprints that the BMCs show, and says which of them need a person's eye."""
+"""Records the fingerprints that the BMCs show."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -10,9 +9,9 @@ from typing import Any
 
 from .._bmc.fleet import Readings
 from .._bmc.settings import Endpoint
-from .._common.text import printable, some, table
 from .pin_file import editing, load_pins, save_pins
 from .pins import Pin, format_pins, merge_pins
+from .result import changed_certificates, refuted_fingerprints, table_of_bmcs, unreadable_bmcs
 
 
 def record_fingerprints(
@@ -40,50 +39,16 @@ def record_fingerprints(
         for each in endpoints
     }
     failures = [
-        _changed(before, {name: pin for name, pin in seen.items() if merged[name] == "changed"}),
-        "\n".join(
-            f"{name} shows {shown[name]}, not its bmc_fingerprint. If it was replaced on purpose, correct that."
-            for name in refuted
-        ),
-        _unreadable(readings),
+        changed_certificates(before, {name: pin for name, pin in seen.items() if merged[name] == "changed"}),
+        refuted_fingerprints(shown, refuted),
+        unreadable_bmcs(readings),
     ]
     diff = {"before": format_pins(before) if before else "", "after": format_pins(after) if after else ""}
     return {
         "changed": after != before,
         "path": str(path),
         "hosts": hosts,
-        "table": _table(hosts, path, "would be" if check_mode else "are"),
+        "table": table_of_bmcs(hosts, path, "would be" if check_mode else "are"),
         "failures": [failure for failure in failures if failure],
         "diff": diff | {"before_header": str(path), "after_header": str(path)},
     }
-
-
-def _changed(before: Mapping[str, Pin], changed: Mapping[str, Pin]) -> str:
-    if not changed:
-        return ""
-    return "\n".join(
-        [
-            "These BMCs show another certificate than the recorded one, which stays in force:",
-            *(f"- {name}: recorded {before[name].fingerprint}, now {pin.fingerprint}" for name, pin in changed.items()),
-            f"If they were replaced on purpose, run again with: -e trust_accept={','.join(changed)}",
-        ]
-    )
-
-
-def _unreadable(readings: Readings) -> str:
-    by_cause: dict[str, list[str]] = {}
-    for name, error in readings.errors.items():
-        by_cause.setdefault(printable(error.message), []).append(name)
-    lines = [f"- {some(names)}: {cause}" for cause, names in by_cause.items()]
-    return "\n".join(["These BMCs showed no certificate, so their entries are as they were:", *lines]) if lines else ""
-
-
-def _table(hosts: Mapping[str, Mapping[str, Any]], path: Path, verb: str) -> list[str]:
-    rows = [
-        (name, host["address"], host["state"], host["fingerprint"] or "-")
-        for name, host in hosts.items()
-        if host["state"] != "known"
-    ]
-    counts = ", ".join(f"{n} {state}" for state, n in Counter(host["state"] for host in hosts.values()).items())
-    summary = f"BMCs: {counts}. The fingerprints {verb} in {path}" if hosts else "No host has a bmc_address."
-    return [*(table(("HOST", "BMC", "STATE", "SHA-256"), rows) if rows else ()), summary]
