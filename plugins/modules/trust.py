@@ -12,8 +12,13 @@ description:
     Use the role, or M(metalpool.k8s.bmc_certificate_info) to give everything as options.
   - It sends no credential to a BMC, and does not talk to the cluster.
 author: The metalpool.k8s maintainers
-extends_documentation_fragment:
-  - metalpool.k8s.changes
+attributes:
+  check_mode:
+    description: Asks the BMCs for their certificates, and writes no file.
+    support: full
+  diff_mode:
+    description: Shows the file of fingerprints before and after.
+    support: full
 """
 
 EXAMPLES = r"""
