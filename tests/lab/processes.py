@@ -1,15 +1,22 @@
 """Child processes that never outlive the lab."""
 
 import ctypes
+import fcntl
+import os
 import secrets
 import signal
 import socket
 import subprocess
+import tempfile
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl
+# A lock on byte N keeps other labs off port N until this process ends, also while its program has yet to listen.
+_PORT_LOCKS = os.open(Path(tempfile.gettempdir(), f"metalpool-lab-ports-{os.getuid()}"), os.O_CREAT | os.O_RDWR, 0o600)
+_given_out = set()
 
 
 def die_with_parent():
@@ -46,7 +53,9 @@ def free_ports(count):
     while len(ports) < count:
         port = 10000 + secrets.randbelow(20000)
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
-            ports.add(port)
+            fcntl.lockf(_PORT_LOCKS, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, port)
+            ports |= {port} - _given_out
+    _given_out.update(ports)
     return list(ports)
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote, urlsplit
 
 from .._common.errors import MetalpoolError
-from .._model.node import Json
+from .._model.node import FIELD_MANAGER, Json
 from .connection import IMPERSONATION, Connection
 from .credentials import CredentialError, Credentials
 from .kubeconfig import as_kubeconfig
@@ -67,7 +67,7 @@ class Transport:
 
         # The agent is also our name in managedFields and in the audit log.
         headers = HTTPHeaderDict({"Accept": "application/json", "Content-Type": content_type})
-        headers.extend([("User-Agent", "metalpool"), *_identity(user, self._connection.user)])
+        headers.extend([("User-Agent", FIELD_MANAGER), *_identity(user, self._connection.user)])
         server, proxy = self._connection.server, self._connection.cluster.get("proxy-url")
         try:
             return self._pool(user).request(

@@ -1,8 +1,11 @@
 """Runs the collection's own run loop in this process, on the real cluster."""
 
+import subprocess
+
 from plugins.module_utils._kube.settings import Access
 from plugins.module_utils._nodes.result import node_report
 from plugins.module_utils._nodes.run import reconcile
+from tests.lab import binaries
 from tests.unit.nodes.world import World
 
 
@@ -29,3 +32,7 @@ def before_requests(client, method, prefix, action, times=1):
         return request(verb, path, *arguments, **options)
 
     client.request = interposed
+
+
+def kubectl(cluster, *words):
+    subprocess.run([binaries.tools() / "kubectl", "--kubeconfig", cluster.plane.kubeconfig(), *words], check=True)

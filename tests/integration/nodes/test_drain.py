@@ -5,7 +5,7 @@ import signal
 import pytest
 import yaml
 
-from tests.integration.nodes.support import apply, inventory
+from tests.integration.nodes.support import apply, inventory, kubectl
 from tests.lab.ansible import finish
 from tests.lab.binaries import ROOT
 from tests.lab.processes import wait_for
@@ -110,6 +110,27 @@ def test_a_cancelled_job_stops_draining_and_gives_up_the_lease(fleet, cluster, s
     process = fleet.start()
     wait_for(lambda: is_cordoned(cluster), "the cordon")
     process.send_signal(signum)  # To ansible-playbook alone: its worker is in another session.
-    assert finish(process).code != 0
+    run = finish(process)
+    assert run.code != 0
+    assert run.says("Draining a. If this run is interrupted, the Node stays cordoned"), run
     wait_for(lambda: not cluster.api.get("leases", "metalpool", "kube-system")["spec"], "the Lease to be released")
     assert cluster.ownership("a")["cordoned"]
+
+
+@pytest.mark.parametrize(("commands", "stays"), [((), False), (("uncordon", "cordon"), True)])
+def test_the_next_run_lifts_a_leftover_cordon_but_not_an_administrators_later_one(
+    cluster, client, world, commands, stays
+):
+    def interrupt(message):
+        if "blocked by a PodDisruptionBudget" in message:
+            raise KeyboardInterrupt
+
+    web_on_a(cluster, minAvailable=2)
+    with pytest.raises(KeyboardInterrupt):
+        apply(client, world, progress=interrupt)
+    assert is_cordoned(cluster)
+    for command in commands:
+        kubectl(cluster, command, "a")
+    world.hosts["a"]["node_pool"] = "p"
+    for _ in range(2):
+        assert (apply(client, world)["failures"], is_cordoned(cluster)) == ([], stays)

@@ -20,6 +20,12 @@ FORMAT_1 = {
     "held": {"move": {"change": "nodepool a → b", "guards": ["budget"], "since": "2026-01-01T00:03:00Z"}},
     "cordoned": True,
 }
+FORMAT_2 = FORMAT_1 | {
+    "version": 2,
+    "owns": {"custom:incidents": ["ticket"], "pool": ["example.com/pool", "nodepool"]},
+    "found": {"gpu:NoSchedule": "", "topology.kubernetes.io/zone": "z1"},
+    "old_keys": ["nodepool"],
+}
 
 
 def test_format_1_opens_whole():
@@ -27,6 +33,13 @@ def test_format_1_opens_whole():
     assert record.marks == {Mark("health"): "health", Mark("example.com/bad", "NoSchedule"): "rules"}
     assert record.unknown_since == {"security": 1767225600}
     assert json.loads(with_ownership(node("a"), record).annotations[ANNOTATION]) == FORMAT_1
+
+
+def test_format_2_opens_whole():
+    record = read_ownership(node("a", annotations={ANNOTATION: json.dumps(FORMAT_2)}))
+    assert record.marks[Mark("ticket")] == "custom:incidents"
+    assert record.found == {Mark("gpu", "NoSchedule"): "", Mark("topology.kubernetes.io/zone"): "z1"}
+    assert json.loads(with_ownership(node("a"), record).annotations[ANNOTATION]) == FORMAT_2
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from plugins.module_utils._model.marks import SOURCES
 from plugins.module_utils._model.node import Node, Taint
 from plugins.module_utils._model.ownership import read_ownership
 from plugins.module_utils._model.pod import Pod
+from plugins.module_utils._model.storage import DaemonSet
 from plugins.module_utils._model.workloads import Workloads
 from plugins.module_utils._nodes.clusters import Rehearsal
 from plugins.module_utils._nodes.hosts import read_host
@@ -63,7 +64,7 @@ class World:
     def __init__(self, **settings):
         self.settings = settings
         self.nodes, self.hosts, self.readings = {}, {}, {}
-        self.pods = []
+        self.pods, self.daemon_sets = [], {}
         self.now = 1_800_000_000
 
     def add(self, *names, hardware=(), labels=None, taints=(), **variables):
@@ -81,11 +82,37 @@ class World:
     def edit(self, name, **fields):
         self.nodes[name] = replace(self.nodes[name], **fields)
 
-    def add_pod(self, name, node_name, owner="ReplicaSet", **spec):
-        owners = [{"kind": owner, "apiVersion": "apps/v1", "name": name, "controller": True}] if owner else []
+    def add_pod(self, name, node_name, owner="ReplicaSet", owner_name=None, **spec):
+        owners = (
+            [{"kind": owner, "apiVersion": "apps/v1", "name": owner_name or name, "controller": True}] if owner else []
+        )
         metadata = {"name": name, "namespace": "default", "uid": name, "ownerReferences": owners}
         spec = {"nodeName": node_name, "containers": [{"name": "main"}], **spec}
         self.pods.append(Pod.from_api({"metadata": metadata, "spec": spec, "status": {"phase": "Running"}}))
+
+    def add_daemon_set(self, name, selector, driver=None):
+        """It tolerates every taint. With a `driver`, it registers that with the kubelet."""
+        container = {
+            "name": "main",
+            "args": [f"--kubelet-registration-path=/plugins/{driver}/csi.sock"] if driver else [],
+        }
+        self.daemon_sets[name] = {
+            "nodeSelector": selector,
+            "tolerations": [{"operator": "Exists"}],
+            "containers": [container],
+        }
+        self._run_daemon_sets()
+        return self
+
+    def _run_daemon_sets(self):
+        self.pods = [pod for pod in self.pods if pod.controller_name not in self.daemon_sets]
+        for name, spec in self.daemon_sets.items():
+            for each in self.nodes.values():
+                if spec["nodeSelector"].items() <= each.labels.items():
+                    self.add_pod(f"{name}-{each.name}", each.name, "DaemonSet", name, **spec)
+
+    def running(self, daemon_set):
+        return " ".join(sorted(pod.node for pod in self.pods if pod.controller_name == daemon_set))
 
     def fleet(self, limit=None, tags=None, **settings):
         problems = Problems()
@@ -105,13 +132,20 @@ class World:
         )
 
     def target(self):
-        return Rehearsal(self.nodes, lambda: Workloads(tuple(self.pods)), self.now)
+        daemon_sets = tuple(
+            DaemonSet.from_api(
+                {"metadata": {"name": name, "namespace": "default"}, "spec": {"template": {"spec": spec}}}
+            )
+            for name, spec in self.daemon_sets.items()
+        )
+        return Rehearsal(self.nodes, lambda: Workloads(tuple(self.pods), daemon_sets=daemon_sets), self.now)
 
     def run(self, after=0, target=None, **options):
         self.now += after
         fleet, target = self.fleet(**options), target or self.target()
         self.outcome = converge(target, fleet, fleet.plan(target))
         self.nodes, self.pods = dict(target.nodes()), list(target.workloads().pods)
+        self._run_daemon_sets()
         return node_report(self.outcome, check_mode=False, with_diff=True)
 
     def settle(self):

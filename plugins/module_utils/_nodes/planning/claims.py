@@ -80,7 +80,10 @@ def _as_found(node: Node, record: Ownership) -> dict[Mark, str]:
         is_true = found == present or (present == OK and found not in (DEGRADED, UNKNOWN))
         return record.marks.get(mark) in STATUSES and not is_true
 
-    return {mark: found for mark, found in record.found.items() if not is_stale(mark, found)}
+    # Release 0.1.0 did not record its adoptions. Of those, the labels that it never had to change still show.
+    theirs = {Mark(key): value for key, value in node.labels.items() if key in node.edited_by_others}
+    adopted = {mark: theirs[mark] for mark in record.marks if mark in theirs} | dict(record.found)
+    return {mark: found for mark, found in adopted.items() if not is_stale(mark, found)}
 
 
 def findings(facts: Json | None, status: str) -> str:
