@@ -63,6 +63,26 @@ def test_vanished_node_taints_stay_on_a_faulty_node_alone():
     assert world.having("repair:NoSchedule") == "a"
 
 
+@pytest.mark.parametrize("lost", ["node_pool", "metalpool_pools"])
+def test_a_faulty_node_stays_in_its_tainted_pool(lost):
+    match = {"match": {"node.name": ["a", "b"]}} if lost == "metalpool_pools" else {}
+    world = World(metalpool_pools=[{"name": "repair", "taints": ["repair:NoSchedule"], **match}])
+    world.add("a", "b", **({} if match else {"node_pool": "repair"})).add(*"cdefgh").report("a", BAD_STORAGE)
+    world.settle().hosts |= {"a": {}, "b": {}}
+    world.settings.pop(lost, None)
+    result = world.run()
+    assert (held(result), world.having("repair:NoSchedule")) == ({("a", "move", "vanished variable")}, "a")
+    assert f"{lost} is no longer set" in result["failures"][0]
+
+
+def test_a_lost_file_that_named_the_bmcs_too_unfences_nothing():
+    world = fenced()
+    world.settings, world.readings = {}, {}
+    for _ in range(3):
+        world.run(after=30 * HOUR)
+    assert world.having(FENCE) == "a"
+
+
 @pytest.mark.parametrize("slip", [{}, {"node_labels": {"rol": "storage"}}, {"node_labels": {"role": "storag"}}])
 def test_a_daemon_sets_pods_count_against_the_budget(slip):
     world = labelled()
@@ -222,7 +242,7 @@ def test_no_slip_unfences_a_faulty_node_or_costs_more_pods_than_the_budget(
         world.add_pod(f"web-{name}", name, nodeSelector={"pool": "p"})
 
     def fences():
-        return {(name, each) for name in faulty for each in world.taints(name) if each.endswith("NoSchedule")}
+        return {(name, each) for name in faulty for each in world.taints(name)}
 
     fences_before, pods_before = fences(), {(pod.node, pod.name) for pod in world.pods}
     world.settings = slip[0](world.settings)

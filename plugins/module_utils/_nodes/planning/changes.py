@@ -21,7 +21,8 @@ _EMPTY = '""'
 class Edit:
     """A mark's new value, or its new source. None stands for a missing mark, and for one that is not ours.
 
-    An `ordered` one cannot be a slip. `daemon_sets` are those whose pod it would take off the Node.
+    An `ordered` one cannot be a slip. `daemon_sets` are those whose pod it would take off the Node. `vanished` is
+    the variable whose loss is all that would take this taint off a Node that may be faulty.
     """
 
     mark: Mark
@@ -34,6 +35,7 @@ class Edit:
     disruptive: bool = False
     ordered: bool = False
     daemon_sets: tuple[str, ...] = ()
+    vanished: str | None = None
 
     @property
     def alters(self) -> bool:
@@ -98,11 +100,10 @@ class Classifier:
                 return replace(edit, change=STATUS if is_fault else OLD_KEY, disruptive=is_old or is_fault)
         if mark == Mark(self.policy.pool_label):
             return replace(edit, change=MOVE, disruptive=edit.alters and bool(edit.before))
-        if source == POOL:
-            return replace(edit, change=MOVE, disruptive=gains_taint)
-        if mark.blocks:
-            in_doubt = edit.after is None and self._has_vanished(edit) and self._may_be_faulty()
-            return replace(edit, change=UNFENCE if in_doubt else FENCE, disruptive=gains_taint)
+        vanished = self._vanished(edit) if mark.blocks and edit.after is None and self._may_be_faulty() else None
+        if source == POOL or mark.blocks:
+            change = MOVE if source == POOL else UNFENCE if vanished else FENCE
+            return replace(edit, change=change, disruptive=gains_taint, vanished=vanished)
         is_status = source in STATUSES or (not mark.effect and mark.key in self.policy.status_labels.values())
         if is_status and edit.before == OK and edit.alters:
             return replace(edit, change=STATUS, disruptive=True)
@@ -122,9 +123,16 @@ class Classifier:
     def _after(self, mark: Mark) -> str | None:
         return next((edit.after for edit in self.edits if edit.mark == mark), value_on(self.node, mark))
 
-    def _has_vanished(self, edit: Edit) -> bool:
-        variable = {CUSTOM: f"node_{edit.mark.kind}s", RULES: "metalpool_rules", POOL: "metalpool_pools"}
-        return not self.host.absent and variable.get(edit.source_before or "") in self.host.unset | self.policy.unset
+    def _vanished(self, edit: Edit) -> str | None:
+        """The variable that had declared the mark, if that is no longer set."""
+        if self.host.absent:
+            return None
+        pool = self.policy.pool_named(self.policy.pool_of(self.node))
+        if edit.source_before == POOL and pool and pool.match is None and not self.host.pool:
+            return "node_pool"
+        variables = {CUSTOM: f"node_{edit.mark.kind}s", RULES: "metalpool_rules", POOL: "metalpool_pools"}
+        variable = variables.get(edit.source_before or "")
+        return variable if variable in self.host.unset | self.policy.unset else None
 
     def _is_ordered(self, edit: Edit) -> bool:
         """A key or a rule was dropped from a variable that is still there, or a status has recovered."""
@@ -132,7 +140,7 @@ class Classifier:
             return edit.after == OK
         is_dropped = edit.after is None and not (edit.source_before == RULES and edit.mark in self.policy.written_marks)
         is_renamed = any(other.adds_label and other.source == edit.source_before for other in self.edits)
-        return edit.before is None or (is_dropped and not is_renamed and not self._has_vanished(edit))
+        return edit.before is None or (is_dropped and not is_renamed and not self._vanished(edit))
 
     def _may_be_faulty(self) -> bool:
         """Its labels speak for what this run has not asked the BMC."""
