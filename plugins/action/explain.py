@@ -10,6 +10,7 @@ from typing import Any
 
 from ..module_utils._common import values
 from ..module_utils._common.errors import Problems
+from ..module_utils._common.syntax import dns_label
 from ..module_utils._common.variables import Variable, Variables, declared, names_of
 from ..module_utils._kube.cluster import check_cluster_id
 from ..module_utils._kube.settings import ClusterId
@@ -20,7 +21,7 @@ from ..plugin_utils._inventory import Inventory
 _POD = Variable(
     "explain_pod", values.text, None, "A pod, as C(name) or C(namespace/name). By default, all Pending ones."
 )
-_NAMESPACE = Variable("explain_namespace", values.text, None, "Where to look for pods. By default, everywhere.")
+_NAMESPACE = Variable("explain_namespace", dns_label, None, "Where to look for pods. By default, everywhere.")
 
 
 class ActionModule(ControllerAction):

@@ -21,11 +21,6 @@ _ENVIRONMENT = {"bmc_username": "BMC_USERNAME", "bmc_password": "BMC_PASSWORD"}
 WORKERS = Variable("bmc_workers", values.positive, 384, "How many BMCs are read at once.", on_slip="warn")
 
 
-def _text(value: object) -> str:
-    """Stricter than other text: a user name that YAML has turned into `true` must not be tried."""
-    return values.password(value).strip()
-
-
 @values.kind("path")
 def _ca_path(value: object) -> str:
     path = values.path(value)
@@ -36,7 +31,7 @@ def _ca_path(value: object) -> str:
 
 
 def parse_fingerprint(value: object) -> str:
-    digits = re.sub(r"^sha-?256( fingerprint)?[:=]|[:\s]", "", _text(value).lower())
+    digits = re.sub(r"^sha-?256( fingerprint)?[:=]|[:\s]", "", values.strict_text(value).lower())
     if not re.fullmatch(r"[0-9a-f]{64}", digits):
         raise InvalidValueError("must be a SHA-256 fingerprint: 64 hexadecimal digits, with or without colons")
     return bytes.fromhex(digits).hex(":").upper()
@@ -69,7 +64,7 @@ def _baseline(value: object) -> Baseline:
 
 ADDRESS = Variable(
     "bmc_address",
-    lambda value: parse_address(_text(value)),
+    lambda value: parse_address(values.strict_text(value)),
     None,
     "The BMC, as C(host), C(host:port), an IPv6 address or an https URL.",
 )
@@ -91,7 +86,7 @@ class Endpoint:
     )
     proxy: Proxy | None = variable(
         "bmc_proxy",
-        lambda value: parse_proxy(_text(value)),
+        lambda value: parse_proxy(values.strict_text(value)),
         None,
         "The URL of an C(http), C(socks5) or C(socks5h) proxy, with credentials if it needs them. With C(socks5h) and "
         "C(http) the proxy resolves names. Proxy variables in the environment are ignored.",
@@ -136,7 +131,7 @@ class Endpoint:
 class Server(Endpoint):
     username: str = variable(
         "bmc_username",
-        _text,
+        values.strict_text,
         None,
         "The BMC account, which only needs to log in. By default, E(BMC_USERNAME).",
         on_slip="warn",
@@ -163,7 +158,9 @@ class Server(Endpoint):
         "If V(false), the password goes to whoever answers. Prefer a fingerprint.",
         on_slip="warn",
     )
-    system: str | None = variable("bmc_system", _text, None, "The Id of the System to read, where a BMC has several.")
+    system: str | None = variable(
+        "bmc_system", values.strict_text, None, "The Id of the System to read, where a BMC has several."
+    )
     health_components: tuple[str, ...] = variable(
         "nodes_health_components", _components, list(COMPONENTS), "The components that decide C(health.status)."
     )

@@ -8,14 +8,13 @@ from dataclasses import dataclass
 
 from .._common import values
 from .._common.errors import InvalidValueError
-from .._common.syntax import list_or_words
+from .._common.syntax import dns_label, list_or_words
 from .._common.variables import Declarations, Variables, variable
 from .._model.node import Json
 from .release import Release, Slot
 from .settings import (
     NOWHERE,
     ChartSettings,
-    dns_label,
     read_source,
     release_name,
     source_variables,

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from .._common import values
 from .._common.errors import InvalidValueError, MetalpoolError
+from .._common.syntax import dns_label
 from .._common.text import suggestion
 from .._common.variables import Variable, Variables, variable
 from .._kube.settings import ClusterId
@@ -31,7 +31,7 @@ class ChartSettings(ClusterId, Pools):
         "metalpool_wait",
         values.boolean,
         True,
-        "Waits for the workloads, and then verifies their pods' Nodes.",
+        "Waits for the Deployments, StatefulSets and DaemonSets, and then verifies their pods' Nodes.",
         on_slip="warn",
     )
     timeout: int = variable("metalpool_wait_timeout", values.seconds, "10m", "How long to wait.", on_slip="warn")
@@ -67,7 +67,7 @@ def source_variables(prefix: str, origin: str) -> tuple[Variable, ...]:
     where = "An C(oci://) prefix, a repository's URL, or a local folder or archive."
     return (
         Variable(f"{prefix}_source", _location, "", f"{where} {origin}"),
-        Variable(f"{prefix}_username", values.text, None, "The login at the registry or repository."),
+        Variable(f"{prefix}_username", values.strict_text, None, "The login at the registry or repository."),
         Variable(f"{prefix}_password", values.password, None, "The password of that login.", secret=True),
         Variable(f"{prefix}_ca_path", _ca_path, None, "The CA that signed the source's certificate."),
         Variable(f"{prefix}_plain_http", values.boolean, False, "V(true) for a registry without TLS."),
@@ -86,20 +86,13 @@ def release_name(value: object) -> str:
     return dns_label(value, longest=53)
 
 
-def dns_label(value: object, longest: int = 63) -> str:
-    name = values.text(value)
-    if not re.fullmatch(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?", name) or len(name) > longest:
-        raise InvalidValueError(f"{name!r} is not a valid name; use up to {longest} lower-case letters, digits or '-'")
-    return name
-
-
 @values.kind("list", elements="dict")
 def manifests(value: object) -> list[Json]:
     """Whole objects, from a list of them or from YAML text."""
     if isinstance(value, str) and value.lstrip().startswith("["):
         value = values.sequence(value)
     try:
-        found: list[Json] = json.loads(json.dumps(list(objects_in([value])), default=str))
+        found: list[Json] = json.loads(json.dumps(list(objects_in([values.parsed_if_json(value)])), default=str))
     except MetalpoolError as error:
         raise InvalidValueError(str(error)) from None
     for each in found:

@@ -41,6 +41,13 @@ def label_value(value: object) -> str:
     return text
 
 
+def dns_label(value: object, longest: int = 63) -> str:
+    name = values.text(value)
+    if not re.fullmatch(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?", name) or len(name) > longest:
+        raise InvalidValueError(f"{name!r} is not a valid name; use up to {longest} lower-case letters, digits or '-'")
+    return name
+
+
 def slug(text: str) -> str:
     """A valid label value that depends on `text` alone. One that must be cut ends in a hash, to stay distinct."""
     plain = unicodedata.normalize("NFKD", re.sub(r"\((R|TM)\)|[®™]", "", text)).encode("ascii", "ignore").decode()
@@ -106,4 +113,5 @@ def read_marks(variables: Variables, labels: Variable, taints: Variable) -> dict
 
 @values.kind("list", elements="raw")
 def list_or_words(value: object) -> list[object]:
-    return list(values.names(value)) if isinstance(value, str) and "[" not in value else values.sequence(value)
+    is_words = isinstance(value, str) and not values.looks_like_json(value)
+    return list(values.names(value)) if is_words else values.sequence(value)

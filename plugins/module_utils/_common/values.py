@@ -6,6 +6,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -41,6 +42,11 @@ def is_unset(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
+def is_empty(value: object) -> bool:
+    """Unset, or a list or a mapping with nothing in it, however that is spelt."""
+    return is_unset(value) or parsed_if_json(value) in ([], {})
+
+
 def text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
@@ -61,6 +67,11 @@ def password(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise InvalidValueError(f"expected text, but YAML has read a {_noun(value)}; put it in quotes")
     return str(value).rstrip("\n")
+
+
+def strict_text(value: object) -> str:
+    """Stricter than other text: a user name that YAML has turned into `true` must not be tried."""
+    return password(value).strip()
 
 
 def as_switch(word: str | None) -> bool | None:
@@ -171,7 +182,7 @@ def pairs(value: object) -> dict[Any, Any]:
 @kind("dict")
 def tree(value: object) -> dict[str, Any]:
     """A mapping of any depth, or its YAML or JSON text. It comes back as JSON can hold it."""
-    if isinstance(value, str):
+    if isinstance(value := parsed_if_json(value), str):
         try:
             [value] = yaml_documents(value)
         except ValueError:
@@ -179,12 +190,21 @@ def tree(value: object) -> dict[str, Any]:
     return dict(json.loads(json.dumps(mapping(value), default=str)))
 
 
+def looks_like_json(value: object) -> bool:
+    return isinstance(value, str) and value.lstrip().startswith(("[", "{"))
+
+
+def parsed_if_json(value: object) -> object:
+    """To be tried before YAML, which reads JSON's 1e-05 as text and refuses its escapes for an emoji."""
+    if looks_like_json(value):
+        with suppress(ValueError):
+            return json.loads(str(value))
+    return value
+
+
 def _from_json(value: object) -> object:
-    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        try:
-            return json.loads(value)
-        except ValueError:
-            raise InvalidValueError("this text looks like JSON, but does not parse; check its quotes") from None
+    if looks_like_json(value := parsed_if_json(value)):
+        raise InvalidValueError("this text looks like JSON, but does not parse; check its quotes")
     return value
 
 

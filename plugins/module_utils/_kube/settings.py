@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from .._common import values
+from .._common.syntax import dns_label
 from .._common.variables import variable
 
 
@@ -23,7 +24,7 @@ class ClusterId:
 class Access(ClusterId):
     lease_namespace: str = variable(
         "metalpool_lease_namespace",
-        values.text,
+        dns_label,
         "kube-system",
         "The namespace of the Lease C(metalpool), through which runs that write take turns. All must use the same.",
         on_slip="stop",

@@ -13,7 +13,7 @@ from .._common.variables import Variables, variable
 
 @values.kind("path")
 def _destination(value: object) -> Path:
-    if not isinstance(value, str) or value.strip().lower() in ("true", "false", "yes", "no"):
+    if not isinstance(value, str) or values.as_switch(value) is not None:
         raise InvalidValueError(f"expected the path of the file to write, not {value!r}")
     try:
         path = values.path(value).resolve()

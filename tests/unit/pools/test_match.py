@@ -61,6 +61,13 @@ def test_known_facts_give_a_firm_verdict(match, holds):
     assert judge(match) == (holds, True)
 
 
+@pytest.mark.parametrize("bound", [2, "2", "2.0", "2.00.00"])
+def test_a_whole_number_bounds_a_version(bound):
+    match = {"hardware.bmc.firmware": {"lt": bound}}
+    verdicts = [judge(match, facts({"bmc.firmware": each}))[0] for each in ("1.14.00", "1.14", "2.00.00", "10.1.0")]
+    assert verdicts == [True, True, False, False]
+
+
 @pytest.mark.parametrize(
     ("match", "verdict"),
     [

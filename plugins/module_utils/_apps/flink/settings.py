@@ -13,6 +13,7 @@ from ..._charts.target import Target
 from ..._common import values
 from ..._common.documents import dig
 from ..._common.errors import InvalidValueError
+from ..._common.syntax import dns_label
 from ..._common.variables import Declarations, Variable, Variables, variable
 from ..._model.node import Json
 from ..._pools.startup_taint import STARTUP_TAINT
@@ -39,7 +40,7 @@ def _version(value: object) -> str:
 
 @values.kind("list", elements="str")
 def _namespaces(value: object) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(shared.dns_label, values.names(value))))
+    return tuple(dict.fromkeys(map(dns_label, values.names(value))))
 
 
 @values.kind("dict")
@@ -84,7 +85,7 @@ class FlinkVariables:
     absent: bool = variable(
         "flink_state", values.is_absent, "present", "V(absent) uninstalls the operator, unless it has deployments."
     )
-    namespace: str = variable("flink_namespace", shared.dns_label, "flink", "The operator's namespace.")
+    namespace: str = variable("flink_namespace", dns_label, "flink", "The operator's namespace.")
     release: str = variable("flink_release_name", shared.release_name, chart.NAME, shared.RELEASE_NAME)
     own_values: Json = variable("flink_values", _other_values, {}, "Other values of the chart.", secret=True)
 
@@ -118,7 +119,7 @@ class Flink:
 
 def read_flink(variables: Variables, settings: shared.ChartSettings) -> Flink | None:
     """None if Flink is not configured."""
-    if all(variables.raw(name) in (None, [], {}) for name in _SWITCHES):
+    if all(values.is_empty(variables.raw(name)) for name in _SWITCHES):
         return None
     # On the way out, the deployments are not looked at.
     skipped: dict[str, list[Json]] = {"manifests": []} if variables.raw("flink_state") == "absent" else {}

@@ -13,7 +13,7 @@ from ..._charts.release import Release, Slot
 from ..._charts.target import Target
 from ..._common import values
 from ..._common.errors import InvalidValueError
-from ..._common.syntax import read_marks
+from ..._common.syntax import dns_label, read_marks
 from ..._common.variables import Declarations, Variables, declared, variable
 from ..._model.node import Json, Taint
 from ..._nodes.hosts import MARKS
@@ -109,7 +109,7 @@ class NodeSitterVariables:
     )
     version: str = variable("node_sitter_version", values.text, "0.1.6", "The chart's version.")
     namespace: str = variable(
-        "node_sitter_namespace", shared.dns_label, _NAME, "A namespace of its own, since it misbehaves in V(default)."
+        "node_sitter_namespace", dns_label, _NAME, "A namespace of its own, since it misbehaves in V(default)."
     )
     release: str = variable("node_sitter_release_name", shared.release_name, _NAME, shared.RELEASE_NAME)
     own_values: Json = variable("node_sitter_values", _other_values, {}, "Other values of the chart.", secret=True)
@@ -166,7 +166,7 @@ def read_node_sitter(
 def _wanted(
     variables: Variables, given: NodeSitterVariables, key: str | None, certificates: Iterable[Certificate]
 ) -> chart.Wanted:
-    if variables.raw(chart.NO_PROXY.variable) and not variables.raw(chart.PROXY.variable):
+    if given.no_proxy and not variables.raw(chart.PROXY.variable):
         variables.reject(chart.NO_PROXY.variable, f"the chart ignores it without {chart.PROXY.variable}; set both")
     return {
         chart.DRAINER: given.drainer,

@@ -12,6 +12,7 @@ from ..._charts.target import Target
 from ..._charts.values import merged
 from ..._common import values
 from ..._common.errors import InvalidValueError
+from ..._common.syntax import dns_label
 from ..._common.variables import Declarations, Variables, variable
 from ..._model.node import Json
 from ..._pools.startup_taint import STARTUP_TAINT
@@ -60,7 +61,7 @@ class StackableVariables:
     )
     namespace: str = variable(
         "stackable_namespace",
-        shared.dns_label,
+        dns_label,
         "stackable-operators",
         "The namespace of new operators. One that is installed already stays where it is.",
     )
@@ -87,7 +88,7 @@ class StackableVariables:
     )
     home: str = variable(
         "stackable_products_namespace",
-        shared.dns_label,
+        dns_label,
         "default",
         "The namespace of the manifests that name none. A missing namespace is made.",
     )
@@ -131,7 +132,7 @@ def read_platform(variables: Variables, settings: shared.ChartSettings) -> Platf
     operators, unwanted = _operators(variables, given, version)
     if operators:
         variables.require("stackable_operators_pool", "the pool for the operators' controllers")
-    if DRIVERS.keys() & operators or (operators and variables.raw("stackable_products")):
+    if DRIVERS.keys() & operators or (operators and not values.is_empty(variables.raw("stackable_products"))):
         variables.require("stackable_workload_pools", "the pools for the products and their CSI drivers")
     manifests = given.manifests if operators else []
     for repeat in repeats(manifests, given.home):
