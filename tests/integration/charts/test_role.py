@@ -1,6 +1,9 @@
 import json
+import re
 import shlex
 from base64 import b64encode
+
+import yaml
 
 from tests.lab import binaries
 from tests.lab.ansible import finish, run_playbook, start_playbook
@@ -80,3 +83,37 @@ def test_the_manuals_role_for_a_plain_chart_works(lab, tmp_path):
     (tmp_path / "play.yml").write_text(json.dumps([play]))
     run = run_playbook(lab.environment, tmp_path / "play.yml")
     assert (run.code, lab.nodes_of("web"), lab.values("web")["replicas"]) == (0, {"gpu1"}, 1), run
+
+
+def test_the_first_example_of_the_manual_runs_as_written(lab, tmp_path):
+    example = re.findall(r"```yaml\n(.*?)```", (binaries.ROOT / "docs/charts.md").read_text(), re.DOTALL)[0]
+    (tmp_path / "play.yml").write_text(example.replace("oci://registry.example.com/charts", lab.vars["chart_source"]))
+    others = {name: lab.vars[name] for name in ("metalpool_pools", "chart_namespace")}
+
+    run = run_playbook(lab.environment, tmp_path / "play.yml", "-e", json.dumps(others))
+
+    assert (run.code, run.changed) == (0, True), run
+    assert lab.values("web")["replicas"] == 3
+
+
+def test_secrets_are_role_parameters_that_never_show(lab, tmp_path):
+    plane, password = lab.cluster.plane, "a-password-among-the-values"
+    authority, certificate = sources.write_certificates(tmp_path)
+    with sources.repository(sources.package_charts(tmp_path / "charts"), certificate) as location:
+        role = lab.vars | {
+            "role": "metalpool.k8s.chart",
+            "chart_source": location,
+            "chart_ca_path": str(authority),
+            "chart_username": sources.USERNAME,
+            "chart_password": sources.PASSWORD,
+            "chart_values": {"password": password},
+            "metalpool_cluster": {"host": plane.url, "api_key": plane.tokens["admin"], "ca_cert": str(plane.ca_path)},
+        }
+        play = {"hosts": "localhost", "gather_facts": False, "roles": [role]}
+        (tmp_path / "play.yml").write_text(yaml.safe_dump([play]))
+        environment = lab.environment | {"KUBECONFIG": str(tmp_path / "missing")}
+        run = run_playbook(environment, tmp_path / "play.yml", "--diff", "-vvv")
+
+    assert (run.code, run.changed) == (0, True), run
+    assert lab.values("web")["password"] == password
+    assert [secret for secret in (password, sources.PASSWORD, plane.tokens["admin"]) if secret in run.output] == []
