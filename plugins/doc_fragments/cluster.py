@@ -29,7 +29,7 @@ _DESCRIPTIONS = {
     "proxy_headers": "Headers for the proxy.",
     "proxy_basic_auth": "C(user:password) for the C(Proxy-Authorization) header.",
     "basic_auth": "C(user:password) for the C(Authorization) header.",
-    "user_agent": "Accepted, as by kubernetes.core, but not used.",
+    "user_agent": "The C(User-Agent) header.",
     "persist_config": "Whether a refreshed OpenID Connect token is saved to the kubeconfig.",
     "impersonate_user": "A user to act as.",
     "impersonate_groups": "Groups to act as.",

@@ -106,7 +106,8 @@ ansible_facts:
           contains:
             count: {description: How many there are. V(null) if an Intel chip could be integrated graphics
                 too., type: int}
-            models: {description: Their distinct models., type: list, elements: str}
+            models: {description: Their distinct models. V(null) for such an Intel chip too., type: list,
+              elements: str}
         storage:
           description: The drives. Their facts are V(null) if the BMC sees no controller.
           type: dict
@@ -134,13 +135,14 @@ ansible_facts:
               type: list
               elements: dict
               sample:
-                - {component: '...', status: '...', part: '...', message: '...'}
+                - {component: storage, status: Critical, part: drive in box 1 bay 3, message: 'storage
+                    Critical: drive in box 1 bay 3'}
             system:
               description: The BMC's own verdict, which covers power supplies and more.
               type: str
               choices: [OK, Warning, Critical]
             components:
-              description: Each component's health.
+              description: 'Each component''s health: V(OK), V(Warning), V(Critical) or V(null).'
               type: dict
               sample: {bios: OK, fans: OK, temperatures: OK, battery: OK, processors: OK, memory: OK,
                 network: OK, storage: OK}
@@ -157,7 +159,8 @@ ansible_facts:
               type: list
               elements: dict
               sample:
-                - {setting: '...', value: '...', wanted: '...', message: '...'}
+                - {setting: SecureBootStatus, value: Disabled, wanted: Enabled, message: 'SecureBootStatus
+                    is Disabled, wanted Enabled'}
             skipped: {description: The baseline's settings that this iLO generation lacks., type: list,
               elements: str}
             secure_boot: {description: Whether Secure Boot is in force., type: bool}

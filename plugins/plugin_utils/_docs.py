@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ..module_utils._common import values
 from ..module_utils._common.variables import Variable
 
 READ_ONLY = {
@@ -14,8 +15,13 @@ READ_ONLY = {
 }
 
 
+def description_of(variable: Variable) -> str:
+    unit = " In seconds, or as a time such as V(10m)." if variable.parse is values.seconds else ""
+    return variable.description + unit
+
+
 def documented(variables: Iterable[Variable]) -> dict[str, Any]:
-    return {each.option: {**each.spec, "description": each.description} for each in variables}
+    return {each.option: {**each.spec, "description": description_of(each)} for each in variables}
 
 
 def described(specs: Mapping[str, Any], descriptions: Mapping[str, object]) -> dict[str, Any]:

@@ -4,13 +4,15 @@ import importlib
 import json
 import textwrap
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import asdict, is_dataclass
 
 import yaml
 
 from plugins.module_utils._bmc.facts import Facts, facts_in
-from plugins.module_utils._common import values
+from plugins.module_utils._bmc.verdicts.health import HealthFinding
+from plugins.module_utils._bmc.verdicts.security import SecurityFinding
 from plugins.module_utils._common.variables import declared, names_of
+from plugins.plugin_utils._docs import description_of
 from plugins.plugin_utils._fleet import PER_HOST
 from tests.lab.binaries import ROOT
 
@@ -23,6 +25,14 @@ _AT_RUN_TIME = """\
 """
 _ACTION_OF = {"nodes": "fleet"}
 _TYPES = {str: "str", int: "int", bool: "bool"}
+_SAMPLES = {
+    HealthFinding: HealthFinding(
+        "storage", "Critical", "drive in box 1 bay 3", "storage Critical: drive in box 1 bay 3"
+    ),
+    SecurityFinding: SecurityFinding(
+        "SecureBootStatus", "Disabled", "Enabled", "SecureBootStatus is Disabled, wanted Enabled"
+    ),
+}
 
 
 def variables_of(role):
@@ -36,9 +46,8 @@ def variables_of(role):
 
 def described(variable):
     """As an option of a module would be, with its true type."""
-    notes = ["In seconds, or as a time such as V(10m)."] * (variable.parse is values.seconds)
-    notes += ["It may differ between hosts."] * (variable in declared(*PER_HOST))
-    return variable.spec | {"description": " ".join([variable.description, *notes])}
+    notes = ["It may differ between hosts."] * (variable in declared(*PER_HOST))
+    return variable.spec | {"description": " ".join([description_of(variable), *notes])}
 
 
 def _role_files(path, variables):
@@ -64,7 +73,7 @@ def _returned(group):
         if isinstance(fact.unknown, Mapping):
             return {"type": "dict", "sample": dict.fromkeys(fact.unknown, fact.choices[0])}
         if is_dataclass(fact.kind):
-            return {"type": "list", "elements": kind, "sample": [{each.name: "..." for each in fields(fact.kind)}]}
+            return {"type": "list", "elements": kind, "sample": [asdict(_SAMPLES[fact.kind])]}
         return {"type": "list", "elements": kind} if fact.is_list else {"type": kind, **choices}
 
     return {name: {"description": fact.description, **entry(fact)} for name, fact in facts_in(group).items()}

@@ -68,7 +68,7 @@ class Memory:
 @dataclass(frozen=True)
 class Gpu:
     count: int | None = fact("How many there are. V(null) if an Intel chip could be integrated graphics too.")
-    models: tuple[str, ...] | None = fact("Their distinct models.")
+    models: tuple[str, ...] | None = fact("Their distinct models. V(null) for such an Intel chip too.")
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,9 @@ class Health:
     status: str = fact("The verdict.", "Unknown", _VERDICTS)
     findings: tuple[HealthFinding, ...] = fact("What is at fault, and what could not be read.", ())
     system: str | None = fact("The BMC's own verdict, which covers power supplies and more.", None, SEVERITIES)
-    components: Mapping[str, str | None] = fact("Each component's health.", dict.fromkeys(COMPONENTS), SEVERITIES)
+    components: Mapping[str, str | None] = fact(
+        "Each component's health: V(OK), V(Warning), V(Critical) or V(null).", dict.fromkeys(COMPONENTS), SEVERITIES
+    )
 
 
 @dataclass(frozen=True)

@@ -148,7 +148,8 @@ class Server(Endpoint):
         "bmc_ca_path",
         _ca_path,
         None,
-        "A PEM file, or a hashed directory, with the CAs to trust in place of the system's.",
+        "A PEM file, or a hashed directory, with the CAs to trust in place of the system's. The roles read it on the "
+        "controller.",
         on_slip="warn",
     )
     validate_certs: bool = variable(
@@ -159,7 +160,10 @@ class Server(Endpoint):
         on_slip="warn",
     )
     system: str | None = variable(
-        "bmc_system", values.strict_text, None, "The Id of the System to read, where a BMC has several."
+        "bmc_system",
+        values.strict_text,
+        None,
+        "The Id of the System to read, where a BMC has several. By default, the host system.",
     )
     health_components: tuple[str, ...] = variable(
         "nodes_health_components", _components, list(COMPONENTS), "The components that decide C(health.status)."

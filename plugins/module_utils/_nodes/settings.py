@@ -82,7 +82,7 @@ class Policy(LabelKeys, Pools):
         "nodes_recover_after",
         values.seconds,
         "30m",
-        "How long readings must be clean before a rule's fence is released.",
+        "How long readings must be clean before a rule's fence is released. V(0) releases it at once.",
         on_slip="stop",
     )
     budget: Budget = variable(

@@ -19,7 +19,7 @@ TRUST_FILE = Variable(
     values.path,
     None,
     "The fingerprints that the role C(metalpool.k8s.trust) records. By default, C(bmc_fingerprints.txt) in or beside "
-    "the first inventory.",
+    "the first inventory, if it is there.",
 )
 _REMEDY = f"Name another file in {TRUST_FILE}."
 # Ansible passes over a .txt file in an inventory directory. It would parse a .yml or .json one as an inventory.

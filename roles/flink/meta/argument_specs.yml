@@ -103,7 +103,8 @@ argument_specs:
       metalpool_wait:
         type: bool
         default: true
-        description: Waits for the workloads, and then verifies their pods' Nodes.
+        description: Waits for the Deployments, StatefulSets and DaemonSets, and then verifies their
+          pods' Nodes.
       metalpool_wait_timeout:
         type: str
         default: 10m

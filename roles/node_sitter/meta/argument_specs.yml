@@ -21,7 +21,8 @@ argument_specs:
     # `make docs` writes the rest, from the declarations in plugins/.
       - C(node_sitter_certificates) - PEM text or a PEM file's path, or a list of either, for the Nodes
         to trust. A change restarts containerd.
-      - C(node_sitter_proxy) - One URL, the proxy for containerd. A change restarts that.
+      - C(node_sitter_proxy) - One URL, containerd's proxy for both HTTP and HTTPS. A change restarts
+        containerd.
       - C(node_sitter_values) - Other values of the chart.
       - C(node_sitter_chart_password) - The password of that login.
       - C(metalpool_cluster) - The connection options of M(metalpool.k8s.node_state), such as C(kubeconfig)
@@ -57,7 +58,7 @@ argument_specs:
       node_sitter_namespace:
         type: str
         default: node-sitter
-        description: A namespace of its own, since it misbehaves in V(default).
+        description: A namespace of its own. V(default) is refused, since it misbehaves there.
       node_sitter_release_name:
         type: str
         default: node-sitter
@@ -105,7 +106,8 @@ argument_specs:
       metalpool_wait:
         type: bool
         default: true
-        description: Waits for the workloads, and then verifies their pods' Nodes.
+        description: Waits for the Deployments, StatefulSets and DaemonSets, and then verifies their
+          pods' Nodes.
       metalpool_wait_timeout:
         type: str
         default: 10m

@@ -95,8 +95,8 @@ argument_specs:
       nodes_recover_after:
         type: str
         default: 30m
-        description: How long readings must be clean before a rule's fence is released. In seconds,
-          or as a time such as V(10m).
+        description: How long readings must be clean before a rule's fence is released. V(0) releases
+          it at once. In seconds, or as a time such as V(10m).
       nodes_max_disruption:
         type: str
         default: 25%
@@ -162,7 +162,7 @@ argument_specs:
       bmc_ca_path:
         type: path
         description: A PEM file, or a hashed directory, with the CAs to trust in place of the system's.
-          It may differ between hosts.
+          The roles read it on the controller. It may differ between hosts.
       bmc_validate_certs:
         type: bool
         default: true
@@ -170,12 +170,12 @@ argument_specs:
           differ between hosts.
       bmc_system:
         type: str
-        description: The Id of the System to read, where a BMC has several. It may differ between
-          hosts.
+        description: The Id of the System to read, where a BMC has several. By default, the host system.
+          It may differ between hosts.
       bmc_trust_file:
         type: path
         description: The fingerprints that the role C(metalpool.k8s.trust) records. By default, C(bmc_fingerprints.txt)
-          in or beside the first inventory.
+          in or beside the first inventory, if it is there.
       bmc_workers:
         type: int
         default: 384

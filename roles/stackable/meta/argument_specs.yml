@@ -76,8 +76,8 @@ argument_specs:
         description: The namespace of the manifests that name none. A missing namespace is made.
       stackable_chart_source:
         type: str
-        description: An C(oci://) prefix, a repository's URL, or a local folder or archive. By default,
-          where Stackable publishes the release.
+        description: An C(oci://) prefix, a repository's URL, or a local folder or archive. A folder
+          holds the charts C(<name>-operator). By default, where Stackable publishes the release.
       stackable_chart_username:
         type: str
         description: The login at the registry or repository.
@@ -112,7 +112,8 @@ argument_specs:
       metalpool_wait:
         type: bool
         default: true
-        description: Waits for the workloads, and then verifies their pods' Nodes.
+        description: Waits for the Deployments, StatefulSets and DaemonSets, and then verifies their
+          pods' Nodes.
       metalpool_wait_timeout:
         type: str
         default: 10m

@@ -28,7 +28,7 @@ argument_specs:
       bmc_trust_file:
         type: path
         description: The fingerprints that the role C(metalpool.k8s.trust) records. By default, C(bmc_fingerprints.txt)
-          in or beside the first inventory.
+          in or beside the first inventory, if it is there.
       bmc_workers:
         type: int
         default: 384

@@ -98,7 +98,11 @@ class NodeSitterVariables:
         secret=True,
     )
     proxy: str | None = variable(
-        chart.PROXY.variable, _proxy, None, "One URL, the proxy for containerd. A change restarts that.", secret=True
+        chart.PROXY.variable,
+        _proxy,
+        None,
+        "One URL, containerd's proxy for both HTTP and HTTPS. A change restarts containerd.",
+        secret=True,
     )
     no_proxy: str = variable(chart.NO_PROXY.variable, _no_proxy, [], "The hosts and networks that bypass the proxy.")
     absent: bool = variable(
@@ -109,7 +113,10 @@ class NodeSitterVariables:
     )
     version: str = variable("node_sitter_version", values.text, "0.1.6", "The chart's version.")
     namespace: str = variable(
-        "node_sitter_namespace", dns_label, _NAME, "A namespace of its own, since it misbehaves in V(default)."
+        "node_sitter_namespace",
+        dns_label,
+        _NAME,
+        "A namespace of its own. V(default) is refused, since it misbehaves there.",
     )
     release: str = variable("node_sitter_release_name", shared.release_name, _NAME, shared.RELEASE_NAME)
     own_values: Json = variable("node_sitter_values", _other_values, {}, "Other values of the chart.", secret=True)

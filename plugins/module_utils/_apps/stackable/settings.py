@@ -94,7 +94,10 @@ class StackableVariables:
     )
 
 
-_SOURCE = shared.source_variables("stackable_chart", "By default, where Stackable publishes the release.")
+_SOURCE = shared.source_variables(
+    "stackable_chart",
+    "A folder holds the charts C(<name>-operator). By default, where Stackable publishes the release.",
+)
 VARIABLES: Declarations = (StackableVariables, *_SOURCE, STARTUP_TAINT)
 
 
