@@ -33,6 +33,8 @@ class ActionModule(FleetAction):
         meant = sources_for_tags(
             [slips.get(each, each) for each in tags], [slips.get(each, each) for each in skip], inventory.own_tags
         )
+        if any(slips.get(each) in inventory.own_tags for each in skip):
+            meant = frozenset()
         if not sources:
             skipped = f"Nodes were left alone, since the tags select none of: {', '.join(SOURCES)}"
             warnings = [skipped] if _OTHER_PARTS.isdisjoint(tags) else []  # A misspelt tag must not pass unseen.

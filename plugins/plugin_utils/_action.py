@@ -78,11 +78,7 @@ class ControllerAction(ActionBase):
 
     def refuse_bad_input(self, inventory: Inventory, problems: Problems, is_configured: bool = True) -> None:
         """Call once the variables are read. A role that is not configured is stopped only by a slip in its own."""
-        judge_slips(
-            inventory.slips.values(),
-            problems,
-            lambda slip: is_configured or not slip.meant.name.startswith("metalpool_"),
-        )
+        judge_slips(inventory.slips.values(), problems, lambda slip: is_configured or not slip.has_our_prefix)
         for tag, meant in misspelt_tags(inventory.skipped_tags, inventory.own_tags).items():
             if is_configured:
                 problems.add(None, "--skip-tags", f"{tag} skips nothing; did you mean {meant}?")

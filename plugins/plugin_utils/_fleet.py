@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -16,10 +17,11 @@ from ..module_utils._common.variables import Declarations, Variables, declared, 
 from ..module_utils._kube.client import Client
 from ..module_utils._kube.cluster import check_cluster_id
 from ..module_utils._kube.nodes import list_nodes
-from ..module_utils._kube.settings import Access
+from ..module_utils._kube.settings import Access, ClusterId
+from ..module_utils._model.ownership import read_records
 from ..module_utils._nodes.hardware import check_distinct, pinned, with_hardware
 from ..module_utils._nodes.hosts import FOREIGN_VARIABLES, MARKS, Host, read_host
-from ..module_utils._nodes.planning.binding import needing_proof
+from ..module_utils._nodes.planning.binding import NodeIndex, needing_proof
 from ..module_utils._nodes.planning.wrong_cluster import WholeInventory
 from ..module_utils._nodes.run import Fleet
 from ..module_utils._nodes.settings import Policy, read_policy
@@ -34,6 +36,7 @@ Given = Mapping[str, Mapping[str, Any]]
 PER_HOST: Declarations = (Server, Host, *MARKS)
 _FOR_CLUSTER: Declarations = (Policy, Access, CLUSTER, STARTUP_TAINT)
 _FOR_ALL: Declarations = (*_FOR_CLUSTER, TRUST_FILE, WORKERS)
+_OWNER = next(each for each in declared(Policy) if each.name == "nodes_owner")
 
 
 class FleetAction(ControllerAction):
@@ -48,7 +51,6 @@ class FleetAction(ControllerAction):
         given = {name: inventory.variables(name, names) for name in inventory.play_hosts}
         settings = Variables(inventory.shared(given, names_of(*_FOR_ALL)), problems)
         outside = _same_cluster(inventory.outside(names), settings)
-        inventory.shared(given | _completed(outside, settings), names_of(*_FOR_CLUSTER))
         policy, access = read_policy(settings, sources), settings.load(Access)
         hosts = _hosts(given, policy, problems)
         # A BMC's credentials are looked at only if it is going to be read.
@@ -60,11 +62,7 @@ class FleetAction(ControllerAction):
         whole = WholeInventory(inventory.all_hosts, cache(partial(_others, outside, policy)), bool(access.cluster_id))
         fleet = Fleet(hosts, policy, None if inventory.is_slice else whole)
 
-        # Whether another slip matters shows only in the plan.
-        planned = [each for each in inventory.slips.values() if each.meant in declared(Policy, Host, *MARKS)]
-        planned = [each for each in planned if writes and each.meant.on_slip == "weigh"]
-        others = [each for each in inventory.slips.values() if each not in planned]
-        judge_slips(others, problems, lambda slip: writes and bool(policy.needed_facts))
+        planned = _judge_unplanned(inventory.slips.values(), fleet, writes, problems)
         connection = settings.get(CLUSTER)
         if problems.found and (connection or settings.raw(CLUSTER) is None):  # Any other cluster would be a guess.
             # One message lists every problem, so add those that only the cluster can show, if it answers.
@@ -75,6 +73,9 @@ class FleetAction(ControllerAction):
         with self.connected(connection) as client:
             client.now()  # A cluster that cannot be reached is better found before the BMCs are read.
             check_cluster_id(client, access.cluster_id)
+            if _disagrees(outside, settings):
+                inventory.shared(given | _in_cluster(outside, settings, fleet, client), names_of(*_FOR_CLUSTER))
+                problems.raise_if_any()
             if unread := [host for host in hosts if host.has_bmc and host.name not in read]:
                 servers += _servers(inventory, needing_proof(unread, list_nodes(client), policy.owner), settings)
                 problems.raise_if_any()
@@ -97,10 +98,31 @@ def differs(fleet: Fleet, policy: Policy, hosts: Sequence[Host], client: Client)
     return edits(fleet) != edits(replace(fleet, policy=policy, hosts=hosts))
 
 
+def _judge_unplanned(slips: Collection[Slip], fleet: Fleet, writes: bool, problems: Problems) -> list[Slip]:
+    """Returns the slips of which only the plan can show whether they matter."""
+
+    def changes_reading(slip: Slip) -> bool:
+        if not (writes and fleet.policy.needed_facts and slip.meant in declared(Server, TRUST_FILE)):
+            return False
+        hosts = (host for host in fleet.hosts if host.name in slip.given and not host.absent)
+        return any(host.has_bmc or slip.meant is ADDRESS for host in hosts)
+
+    weighed = [each for each in declared(Policy, Host, *MARKS) if writes and each.on_slip == "weigh"]
+    planned = [slip for slip in slips if slip.meant in weighed]
+    judge_slips([slip for slip in slips if slip.meant not in weighed], problems, changes_reading)
+    for slip in planned:
+        slip.warn()  # Now, since an error that it causes may end the run before there is a plan.
+    return planned
+
+
 def _changes_plan(fleet: Fleet, given: Given, settings: Variables, client: Client, slip: Slip) -> bool:
-    if UNKNOWN in slip.given.values():
-        return True
     problems, name = Problems(), slip.meant.name
+    # Other tools have a `nodename` too, for their own kind of node.
+    if name == "node_name" and list_nodes(client).keys().isdisjoint(str(each).lower() for each in slip.given.values()):
+        return False
+    if UNKNOWN in slip.given.values():
+        # Another tool's template may need facts, which this play does not gather.
+        return slip.has_our_prefix or _removes(fleet, slip.given, client)
     corrected = {
         host: {**found, name: slip.given[host]} if host in slip.given else found for host, found in given.items()
     }
@@ -110,9 +132,14 @@ def _changes_plan(fleet: Fleet, given: Given, settings: Variables, client: Clien
     pairs = zip(_hosts(corrected, policy, problems), fleet.hosts, strict=True)
     hosts = [replace(host, facts=read.facts, error=read.error) for host, read in pairs]
     try:
-        return differs(fleet, policy, hosts, client)
+        return bool(problems.found and slip.has_our_prefix) or differs(fleet, policy, hosts, client)
     except InvalidInputError:
         return True
+
+
+def _removes(fleet: Fleet, hosts: Collection[str], client: Client) -> bool:
+    drafts = fleet.survey(list_nodes(client), int(client.now())).drafts.values()
+    return any(edit.alters and edit.after is None for each in drafts if each.host.name in hosts for edit in each.edits)
 
 
 def _hosts(given: Given, policy: Policy, problems: Problems) -> list[Host]:
@@ -126,25 +153,44 @@ def _hosts(given: Given, policy: Policy, problems: Problems) -> list[Host]:
 
 
 def _same_cluster(outside: Given, settings: Variables) -> Given:
-    """One inventory may hold several clusters, or owners, between which --limit chooses."""
+    """One inventory may hold several clusters, between which --limit chooses."""
 
     def is_apart(found: Mapping[str, Any]) -> bool:
-        names = [name for name in (CLUSTER.name, "metalpool_cluster_id", "nodes_owner") if settings.raw(name)]
-        return any(found.get(name) != settings.raw(name) for name in names)
+        theirs = Variables({name: value for name, value in found.items() if value is not UNKNOWN}, Problems())
+        pairs = [(theirs.raw(name), settings.raw(name)) for name in (CLUSTER.name, *names_of(ClusterId))]
+        return any(None not in pair and pair[0] != pair[1] for pair in pairs)
 
     return {host: found for host, found in outside.items() if not is_apart(found)}
 
 
-def _completed(outside: Given, settings: Variables) -> dict[str, Mapping[str, Any]]:
-    """A host with none of our variables of its own may be no Node at all, so it need not have the cluster's."""
-    own = names_of(ADDRESS, Host, *MARKS)
-    return {
-        host: {
-            **({} if found.keys() & own else settings.given),
-            **{name: settings.raw(name) if value is UNKNOWN else value for name, value in found.items()},
-        }
-        for host, found in outside.items()
-    }
+def _disagrees(outside: Given, settings: Variables) -> bool:
+    names = names_of(*_FOR_CLUSTER)
+    return any(found.get(name) != settings.given.get(name) for found in outside.values() for name in names)
+
+
+def _in_cluster(outside: Given, settings: Variables, fleet: Fleet, client: Client) -> dict[str, Mapping[str, Any]]:
+    """The variables of the hosts outside this run that have a Node here, under this run's owner.
+
+    Only the cluster can tell them from another cluster's, since KUBECONFIG or -e may be what chooses between the two.
+    """
+    nodes, owner = list_nodes(client), fleet.policy.owner
+    records = read_records(nodes)[0]
+    index = NodeIndex(nodes, records, owner)
+    managed = {record.host for record in index.managed.values()}
+    found = {host.name: index.candidates(host) for host in (*fleet.hosts, *_others(outside, fleet.policy))}
+    claims = Counter(name for names in found.values() for name in names)
+    here: dict[str, Mapping[str, Any]] = {}
+    for host, variables in outside.items():
+        # What cannot be evaluated may well be the same, if this run has it at all.
+        own = {name: settings.given.get(name, each) if each is UNKNOWN else each for name, each in variables.items()}
+        if Variables(own, Problems()).get(_OWNER) != owner:
+            continue
+        if host in managed:
+            here[host] = own
+        elif any(claims[name] == 1 and name not in records for name in found[host]):
+            # No play may ever cover this Node, so it need not have the cluster's variables.
+            here[host] = {**settings.given, **own}
+    return here
 
 
 def _others(outside: Given, policy: Policy) -> list[Host]:

@@ -120,9 +120,10 @@ class Inventory:
 
     def _note_slips(self, host: str, available: dict[str, Any]) -> None:
         for name in available:
-            if (meant := self._meant(name)) and meant not in available:
+            if (meant := self._meant(str(name))) and meant not in available:
                 slip = self.slips.setdefault(name, Slip(str(name), self._ours[meant]))
-                slip.given[host] = self._try(name, available)
+                # A template may run a lookup, so it is evaluated only where its value counts.
+                slip.given[host] = self._try(name, available) if slip.meant.on_slip == "weigh" else UNKNOWN
 
     def _try(self, name: str, available: dict[str, Any]) -> object:
         if id(available[name]) in self._constants:

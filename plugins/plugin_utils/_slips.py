@@ -8,7 +8,6 @@ from typing import Any
 
 from ansible.utils.display import Display
 
-from ..module_utils._common import values
 from ..module_utils._common.errors import Problems
 from ..module_utils._common.slips import meant_by
 from ..module_utils._common.text import printable, some
@@ -27,12 +26,20 @@ class Slip:
     given: dict[str, Any] = field(default_factory=dict)
 
     @property
+    def has_our_prefix(self) -> bool:
+        """Then it is no other tool's, whatever it holds."""
+        return self.meant.name.startswith("metalpool_")
+
+    @property
     def is_ours_in_kind(self) -> bool:
         """Whether it holds what ours could, other than the default. Another tool's variable seldom does."""
 
         def counts(value: object) -> bool:
-            variables = Variables({self.meant.name: value}, Problems())
-            return value is UNKNOWN or (not values.is_unset(value) and variables.get(self.meant) != self.meant.unset)
+            if value is UNKNOWN:
+                return True
+            problems = Problems()
+            parsed = Variables({self.meant.name: value}, problems).get(self.meant)
+            return self.has_our_prefix if problems.found else bool(parsed != self.meant.unset)
 
         return any(map(counts, self.given.values()))
 
