@@ -16,7 +16,8 @@ from ..module_utils._model.planned import describe_planned
 from ..module_utils._nodes.result import node_report
 from ..module_utils._nodes.run import reconcile
 from ..module_utils._nodes.settings import APPLY_DIGEST, sources_for_tags
-from ..plugin_utils._fleet import FleetAction, differs
+from ..plugin_utils._fleet import FleetAction
+from ..plugin_utils._fleet_slips import differs
 from ..plugin_utils._inventory import Inventory
 from ..plugin_utils._slips import misspelt_tags
 

@@ -17,8 +17,6 @@ ON_THE_HOSTS = ("nodes", "report", "trust")
 PLACES = ("INI", "YAML inventory", "group_vars", "play", "role parameters", "include_role", "extra vars", "set_fact")
 # No parser takes it, so a variable that is seen is named in the role's one message.
 WRONG = [[1.5]]
-# These roles look at the file only once some BMC's variables are sound.
-NEEDS_A_BMC = {"nodes": {"bmc_trust_file"}, "report": {"bmc_trust_file"}}
 
 
 def wrong(*roles):
@@ -62,22 +60,13 @@ def unseen(run):
     outputs = dict(zip(parts[::2], parts[1::2], strict=True))
     refused = r"- (?:worker1: )?(\w+)(?:\[\d+\])?: (?!is not set|holds for the whole cluster)"
     missing = {role: wrong(role).keys() - re.findall(refused, outputs.get(role, "")) for role in ROLES}
-    return {role: left for role, names in missing.items() if (left := names - NEEDS_A_BMC.get(role, set()))}
+    return {role: names for role, names in missing.items() if names}
 
 
 @pytest.mark.parametrize("place", PLACES)
 def test_every_variable_is_seen(environment, tmp_path, place):
     run = run_playbook(environment, *arguments_for(place, tmp_path))
     assert unseen(run) == {}, run
-
-
-def test_what_needs_a_bmc_is_seen_with_one(fleet, tmp_path):
-    fleet.add_server("worker1")
-    roles = [{"role": f"metalpool.k8s.{role}", **dict.fromkeys(names, WRONG)} for role, names in NEEDS_A_BMC.items()]
-    plays = [{"hosts": "all", "gather_facts": False, "ignore_errors": True, "roles": [role]} for role in roles]
-    (tmp_path / "play.yml").write_text(yaml.safe_dump(plays))
-    run = fleet.run(playbook=tmp_path / "play.yml")
-    assert ["- bmc_trust_file: expected text" in each for each in run.output.split("PLAY [")[1:]] == [True, True], run
 
 
 def test_the_newest_ansible_core_takes_every_role_parameter(environment, tmp_path):

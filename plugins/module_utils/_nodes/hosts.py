@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
+from .._bmc.settings import ADDRESS
 from .._common import values
-from .._common.errors import InvalidValueError
+from .._common.errors import InvalidValueError, Problems
 from .._common.syntax import list_or_words, read_marks
 from .._common.text import suggestion
 from .._common.variables import Variable, Variables, variable
@@ -18,6 +21,8 @@ _ADDRESS_VARIABLES = ("ansible_host", "ip", "access_ip")
 _ALIAS = "kube_override_hostname"
 # Ansible's and kubespray's, which help to find a Node.
 FOREIGN_VARIABLES = (*_ADDRESS_VARIABLES, _ALIAS)
+# Each host's variables.
+Given = Mapping[str, Mapping[str, Any]]
 STATES = ("present", "restored", "absent")
 MARKS = (
     Variable("node_labels", values.pairs, {}, "Labels of your own. One that is dropped from here is removed."),
@@ -67,6 +72,16 @@ class Host:
     @property
     def restores(self) -> bool:
         return self.state == "restored"
+
+
+def read_hosts(given: Given, policy: Policy, problems: Problems) -> list[Host]:
+    hosts = []
+    jump_hosts = {str(found.get("bmc_via")) for found in given.values()}
+    for name, found in given.items():
+        variables = Variables(found, problems, name)
+        has_bmc = variables.raw(ADDRESS) is not None
+        hosts.append(replace(read_host(name, variables, policy), has_bmc=has_bmc, is_jump_host=name in jump_hosts))
+    return hosts
 
 
 def read_host(name: str, variables: Variables, policy: Policy) -> Host:
