@@ -20,7 +20,7 @@ from .._model.pod import Pod
 from .._model.workloads import Workloads
 from .clusters import Cluster, LiveCluster, Rehearsal
 from .hosts import Host
-from .planning.daemon_sets import leaving
+from .planning.lost_pods import leaving
 from .planning.plan import Plan, Step, make_plan
 from .planning.survey import Survey, survey_fleet
 from .planning.wrong_cluster import WholeInventory

@@ -11,8 +11,8 @@ from .planning.draft import Draft
 from .planning.plan import Step
 
 _ADOPTED = "These had another value before the collection adopted them. nodes_state=restored gives that back."
-_UNDONE = "Someone had changed these by hand, and the run undoes that. To change them for good, edit the inventory."
-_TAKEN = "The inventory now declares these, which a play's own manager had set. Drop them from one of the two."
+_UNDONE = "The run undoes someone else's edits of these. To change them for good, edit the inventory."
+_TAKEN = "The inventory now declares these, which a play's own manager had set. They go when it no longer does."
 _DELETED = "nodes_state=absent deletes these, which were there before the collection. nodes_state=restored would not."
 
 
@@ -20,7 +20,7 @@ def overwritten(steps: Iterable[Step]) -> list[str]:
     nodes: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for step in steps:
         for edit in step.edits:
-            if step.draft and edit.alters and (warning := _warning(edit, step.draft)):
+            if step.draft and (warning := _warning(edit, step.draft)):
                 found = step.draft.record.found.get(edit.mark, "")
                 what = edit.mark.spelled(found) if warning == _DELETED else edit.summary
                 nodes[warning][what].append(step.before.name)
@@ -32,14 +32,16 @@ def overwritten(steps: Iterable[Step]) -> list[str]:
 
 def _warning(edit: Edit, draft: Draft) -> str | None:
     found = draft.record.found.get(edit.mark)
+    if edit.source not in (None, edit.source_before) and ":" in (edit.source_before or ""):
+        return _TAKEN
+    if not edit.alters:
+        return None
     if draft.host.absent:
         return _DELETED if found is not None and not draft.host.restores else None
     if edit.adopts:
         return _ADOPTED
     if edit.source_before is None or edit.after is None:
         return None
-    if edit.source != edit.source_before and ":" in edit.source_before:
-        return _TAKEN
     # An adopted value that we never had to change is still its first author's.
     by_hand = not edit.mark.effect and edit.mark.key in draft.node.edited_by_others and edit.before != found
     return _UNDONE if edit.before is None or by_hand else None

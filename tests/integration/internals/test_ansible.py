@@ -155,4 +155,4 @@ def test_without_the_executors_names_only_jump_hosts_are_lost(name, without, fle
     without(name)
     run = fleet.run()
     assert run.says("The jump host bastion.example.com (bmc_via) cannot be used by this", name, "Use bmc_proxy"), run
-    assert [cluster.labels(name).get("health") for name in ("w1", "w2")] == [None, "OK"]
+    assert [cluster.labels(name).get("health") for name in ("w1", "w2")] == ["Unknown", "OK"]

@@ -31,7 +31,7 @@ def test_undoing_an_edit_warns_and_following_the_inventory_does_not(cluster, cli
         assert apply(client, world)["warnings"] == []
     kubectl(cluster, "label", "--overwrite", "node", "a", "rack=r9", "row-")
     [warning] = apply(client, world)["warnings"]
-    assert all(part in warning for part in ("by hand", "rack r9 → r2 on a", "+row=1 on a"))
+    assert all(part in warning for part in ("someone else's edits", "rack r9 → r2 on a", "+row=1 on a"))
 
 
 def test_a_plays_keys_live_beside_the_inventorys_and_restored_gives_back_what_was_there(fleet, cluster, tmp_path):

@@ -64,7 +64,9 @@ def test_a_jump_host_in_trouble_costs_only_its_own_bmcs_also_under_a_limit(fleet
         fleet.hosts["bare"] = jump_host.variables | {"ansible_python_interpreter": "/no/such/python"}
         run = fleet.run("--limit", "w*")
     assert run.code == 2, run
-    assert [name for name in fleet.bmcs if "health" in cluster.labels(name)] == ["w1", "w5"]
+    unread = dict.fromkeys(("w2", "w3", "w4"), "Unknown")
+    expected = {"w1": "OK", "w5": "OK", "outside": None} | unread
+    assert {name: cluster.labels(name).get("health") for name in fleet.bmcs} == expected
     assert run.says("The jump host down.example.com (bmc_via) cannot be reached", "Connection refused"), run
     assert run.says("The jump host bare.example.com (bmc_via) could not run", "/no/such/python"), run
     assert run.says(f"From bastion.example.com: Cannot connect to {fleet.bmcs['w4'].address}"), run

@@ -64,3 +64,43 @@ def test_a_new_node_whose_bmc_is_down_is_unknown():
     world.report("a", "down")
     world.run()
     assert world.labels("a") == {"health": "Unknown", "security": "Unknown"}
+
+
+def test_a_held_status_is_not_left_as_ok():
+    world = World().add(*"abcd", labels={"health": "OK"}).settle()
+    world.report("a b", BAD_STORAGE)
+    assert world.run()["failures"]
+    world.run(nodes_state="restored")
+    assert world.having("health=OK") == "c d"
+
+
+def test_restored_does_not_bring_back_an_adopted_fence_whose_fault_has_cleared():
+    world = World(metalpool_rules=[FENCE_RULE], nodes_recover_after=0).add("a", hardware=BAD_STORAGE).add("b").settle()
+    world.edit("a", annotations={})
+    world.run()
+    world.report("a")
+    world.run()
+    world.run(nodes_state="restored")
+    assert (world.taints("a"), world.labels("a")) == (set(), {"security": "OK"})
+
+
+def test_restoring_one_source_forgets_nothing_of_the_others():
+    world = World().add("a", hardware=None, labels={ZONE: "z1"}, node_labels={ZONE: "z2"}).settle()
+    world.hosts["a"] = {"node_labels": {}}
+    world.run()
+    world.run(nodes_state="restored", tags="pool")
+    world.run(nodes_state="restored")
+    assert (world.labels("a"), world.nodes["a"].annotations) == ({ZONE: "z1"}, {})
+
+
+def test_a_managers_held_fence_settles_beside_the_inventorys_runs():
+    world = World().add(*"abcd").settle()
+    world.add_pod("web", "a")
+    result = world.run(limit="a", manager="incidents", node_taints=["drain:NoExecute"])
+    assert (bool(result["failures"]), result["changed"], world.run()["changed"]) == (True, False, False)
+
+
+def test_the_inventory_says_when_it_takes_a_managers_key():
+    world = World().add("a").settle()
+    world.run(manager="incidents", node_labels={"ticket": "INC1"})
+    assert "a play's own manager had set" in world.run(node_labels={"ticket": "INC1"})["warnings"][0]

@@ -42,7 +42,7 @@ def test_vanished_rules_leave_a_faulty_node_fenced_until_it_is_sound(reading, ta
     world.report("a", reading)
     for _ in range(2):
         result = world.run(tags=tags)
-        assert (held(result), world.having(FENCE)) == ({("a", "unfence", "vanished variable")}, "a")
+        assert (held(result), world.having(FENCE)) == ({("a", "unfence", "slip")}, "a")
     assert "metalpool_rules is no longer set" in result["failures"][0]
     world.report("a")
     assert (held(world.run()), world.having(FENCE)) == (set(), "")
@@ -71,8 +71,56 @@ def test_a_faulty_node_stays_in_its_tainted_pool(lost):
     world.settle().hosts |= {"a": {}, "b": {}}
     world.settings.pop(lost, None)
     result = world.run()
-    assert (held(result), world.having("repair:NoSchedule")) == ({("a", "move", "vanished variable")}, "a")
+    assert (held(result), world.having("repair:NoSchedule")) == ({("a", "move", "slip")}, "a")
     assert f"{lost} is no longer set" in result["failures"][0]
+
+
+def test_a_faulty_node_keeps_its_pools_taint_when_the_pool_is_renamed():
+    pools = [{"name": "data", "match": {"hardware.storage.nvme": 2}, "taints": ["data:NoSchedule"]}, *POOLS]
+    world = World(metalpool_pools=pools).add("a", "b", hardware={"storage.nvme": 2}).add(*"cdefgh").settle()
+    world.report("a", BAD_STORAGE | {"storage.nvme": 1})
+    pools[0]["name"] = "dta"
+    assert ("a", "move", "slip") in held(world.run())
+    assert world.having("data:NoSchedule") == "a b"
+
+
+def test_a_run_that_reads_no_bmc_does_not_take_a_health_label_for_proof():
+    world = World(metalpool_rules=[FENCE_RULE]).add(*NAMES).settle()
+    world.report("a", BAD_STORAGE)
+    world.run(tags="rules")
+    world.settings = {}
+    assert (held(world.run(tags="rules")), world.labels("a")["health"]) == ({("a", "unfence", "slip")}, "OK")
+
+
+def test_a_fence_that_is_renamed_while_the_bmc_is_down_stays():
+    world = fenced()
+    world.report("a", "down")
+    world.settings["metalpool_rules"] = [FENCE_RULE | {"taints": ["typo:NoSchedule"]}]
+    assert (held(world.run()), world.having(FENCE)) == ({("a", "unfence", "slip")}, "a")
+    world.report("a", BAD_STORAGE)
+    assert (held(world.run()), world.taints("a")) == (set(), {"typo:NoSchedule"})
+
+
+def test_a_dropped_rule_is_an_order_though_another_writes_its_key():
+    rules = [{"name": f"r{gib}", "match": {"hardware.memory.gib": gib}, "labels": {"gib": gib}} for gib in (128, 512)]
+    world = World(metalpool_rules=rules).add(*NAMES).settle().add_daemon_set("agent", {"gib": "128"})
+    assert (held(world.run(metalpool_rules=rules[1:])), world.running("agent")) == (set(), "")
+
+
+def test_a_key_renamed_to_one_that_is_already_there_is_no_order():
+    world = World().add(*NAMES, labels={"rol": "storage"}, node_labels={"role": "storage"}).settle()
+    world.add_daemon_set("agent", {"role": "storage"})
+    for _ in range(2):
+        assert held(world.run(node_labels={"rol": "storage"})) == each("label", "budget")
+
+
+def test_drains_for_a_renamed_label_of_a_pool_stop_at_the_budget():
+    world = World(metalpool_pools=[POOLS[0] | {"labels": {"tier": "1"}}], nodes_drain=True).add(*NAMES).settle()
+    for name in NAMES:
+        world.add_pod(f"web-{name}", name, nodeSelector={"tier": "1"})
+    for name in NAMES:
+        world.run(limit=name, metalpool_pools=[POOLS[0] | {"labels": {"teir": "1"}}])
+    assert world.having("teir=1") == "a b"
 
 
 def test_a_lost_file_that_named_the_bmcs_too_unfences_nothing():
@@ -210,6 +258,7 @@ SLIPS = [
     (unchanged, changing("node_labels", renamed)),
     (in_each("metalpool_pools", "labels", renamed), unchanged),
     (in_each("metalpool_rules", "labels", renamed), unchanged),
+    (in_each("metalpool_rules", "taints", lambda taints: [f"x{each}" for each in taints]), unchanged),
     (in_each("metalpool_pools", "name", "{}x".format), unchanged),
 ]
 SELECTORS = [{"role": "storage"}, {"tier": "1"}, {"fast": "1"}, {"health": "OK"}, {"security": "OK"}, {"pool": "p"}]
@@ -224,9 +273,11 @@ some_names = st.sets(st.sampled_from(NAMES), min_size=1) | st.just(set(NAMES))
     selectors=st.lists(st.sampled_from(SELECTORS), min_size=1, max_size=2),
     limits=st.lists(st.none() | some_names, min_size=1, max_size=4),
     drain=st.booleans(),
+    pods_select=st.sampled_from([{"pool": "p"}, {"tier": "1"}]),
+    down=st.just(set()) | some_names,
 )
 def test_no_slip_unfences_a_faulty_node_or_costs_more_pods_than_the_budget(
-    slip, slipped, faulty, selectors, limits, drain
+    slip, slipped, faulty, selectors, limits, drain, pods_select, down
 ):
     pools = [{"name": "p", "match": {}, "labels": {"tier": "1"}}, {"name": "q", "taints": ["q:NoExecute"]}]
     rules = [FENCE_RULE, {"name": "fast", "match": {"hardware.memory.gib": 128}, "labels": {"fast": "1"}}]
@@ -238,11 +289,12 @@ def test_no_slip_unfences_a_faulty_node_or_costs_more_pods_than_the_budget(
     world.settle()
     for index, selector in enumerate(selectors):
         world.add_daemon_set(f"agent{index}", selector)
-    for name in "abc":
-        world.add_pod(f"web-{name}", name, nodeSelector={"pool": "p"})
+    for name in "abcd":
+        world.add_pod(f"web-{name}", name, nodeSelector=pods_select)
+    world.report(" ".join(down), "down")
 
     def fences():
-        return {(name, each) for name in faulty for each in world.taints(name)}
+        return {(name, each.removeprefix("x")) for name in faulty for each in world.taints(name)}
 
     fences_before, pods_before = fences(), {(pod.node, pod.name) for pod in world.pods}
     world.settings = slip[0](world.settings)

@@ -114,16 +114,18 @@ class World:
     def running(self, daemon_set):
         return " ".join(sorted(pod.node for pod in self.pods if pod.controller_name == daemon_set))
 
-    def fleet(self, limit=None, tags=None, **settings):
+    def fleet(self, limit=None, tags=None, manager=None, **settings):
         problems = Problems()
         variables = Variables(self.settings | settings, problems)
         policy = read_policy(variables, frozenset(tags.split() if tags else SOURCES))
+        if manager:
+            policy = replace(policy, manager=manager, sources=frozenset([f"custom:{manager}"]))
         hosts = []
         for name in limit.split() if limit else self.hosts:
             host = read_host(name, Variables(self.hosts[name] | settings, problems, name), policy)
             reading = self.readings.get(name)
             found = {"error": reading} if isinstance(reading, str) else {"facts": reading}
-            hosts.append(replace(host, has_bmc=name in self.readings, **({} if tags == "custom" else found)))
+            hosts.append(replace(host, has_bmc=name in self.readings, **(found if policy.needed_facts else {})))
         problems.raise_if_any()
         outside = {name: given for name, given in self.hosts.items() if limit and name not in limit.split()}
         others = [read_host(name, Variables(given, Problems()), policy) for name, given in outside.items()]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ..._common.documents import dig
@@ -21,8 +21,8 @@ _EMPTY = '""'
 class Edit:
     """A mark's new value, or its new source. None stands for a missing mark, and for one that is not ours.
 
-    An `ordered` one cannot be a slip. `daemon_sets` are those whose pod it would take off the Node. `vanished` is
-    the variable whose loss is all that would take this taint off a Node that may be faulty.
+    An `ordered` one cannot be a slip. `daemon_sets` are those whose pod it would take off the Node. `doubt` says
+    why the removal of this taint, from a Node that may be faulty, may be a slip.
     """
 
     mark: Mark
@@ -35,7 +35,7 @@ class Edit:
     disruptive: bool = False
     ordered: bool = False
     daemon_sets: tuple[str, ...] = ()
-    vanished: str | None = None
+    doubt: str | None = None
 
     @property
     def alters(self) -> bool:
@@ -47,7 +47,7 @@ class Edit:
 
     @property
     def adds_label(self) -> bool:
-        return self.before is None and self.after is not None and not self.mark.effect
+        return self.source_before is None and self.source is not None and not self.mark.effect
 
     @property
     def summary(self) -> str:
@@ -70,13 +70,17 @@ class Edit:
 
 @dataclass(frozen=True)
 class Classifier:
-    """Looks at all of one Node's `edits`, since a key that goes while another comes has been renamed."""
+    """Looks at all of one Node's `edits`, since a key that goes while another comes has been renamed.
+
+    `undecided` are the marks of the rules that cannot be judged, which may yet come.
+    """
 
     host: Host
     node: Node
     record: Ownership
     policy: Policy
     edits: Sequence[Edit]
+    undecided: Collection[Mark]
 
     def classified(self) -> tuple[Edit, ...]:
         edits = [self._classify(replace(edit, ordered=self._is_ordered(edit))) for edit in self.edits]
@@ -100,10 +104,10 @@ class Classifier:
                 return replace(edit, change=STATUS if is_fault else OLD_KEY, disruptive=is_old or is_fault)
         if mark == Mark(self.policy.pool_label):
             return replace(edit, change=MOVE, disruptive=edit.alters and bool(edit.before))
-        vanished = self._vanished(edit) if mark.blocks and edit.after is None and self._may_be_faulty() else None
+        doubt = self._doubt(edit) if mark.blocks and edit.after is None and self._may_be_faulty(edit) else None
         if source == POOL or mark.blocks:
-            change = MOVE if source == POOL else UNFENCE if vanished else FENCE
-            return replace(edit, change=change, disruptive=gains_taint, vanished=vanished)
+            change = MOVE if source == POOL else UNFENCE if doubt else FENCE
+            return replace(edit, change=change, disruptive=gains_taint, doubt=doubt)
         is_status = source in STATUSES or (not mark.effect and mark.key in self.policy.status_labels.values())
         if is_status and edit.before == OK and edit.alters:
             return replace(edit, change=STATUS, disruptive=True)
@@ -123,31 +127,42 @@ class Classifier:
     def _after(self, mark: Mark) -> str | None:
         return next((edit.after for edit in self.edits if edit.mark == mark), value_on(self.node, mark))
 
-    def _vanished(self, edit: Edit) -> str | None:
-        """The variable that had declared the mark, if that is no longer set."""
+    def _doubt(self, edit: Edit) -> str | None:
+        """What shows that a mark may have left the inventory by a slip."""
+        source, name = edit.source_before, self.policy.pool_of(self.node)
+        variables = {CUSTOM: f"node_{edit.mark.kind}s", RULES: "metalpool_rules", POOL: "metalpool_pools"}
         if self.host.absent:
             return None
-        pool = self.policy.pool_named(self.policy.pool_of(self.node))
-        if edit.source_before == POOL and pool and pool.match is None and not self.host.pool:
-            return "node_pool"
-        variables = {CUSTOM: f"node_{edit.mark.kind}s", RULES: "metalpool_rules", POOL: "metalpool_pools"}
-        variable = variables.get(edit.source_before or "")
-        return variable if variable in self.host.unset | self.policy.unset else None
+        if (variable := variables.get(source or "")) in self.host.unset | self.policy.unset:
+            return f"{variable} is no longer set (to remove all, leave it set but empty)"
+        if source == POOL and name and self.policy.pools and not self.host.pool:
+            if (pool := self.policy.pool_named(name)) is None:
+                return f"its pool {name} is no longer declared"
+            return "node_pool is no longer set" if pool.match is None else None
+        may_come = (
+            mark for mark in self.undecided if mark.kind == edit.mark.kind and value_on(self.node, mark) is None
+        )
+        if source == RULES and edit.mark not in self.policy.written_marks and (other := next(may_come, None)):
+            return f"{edit.mark} may have been renamed to {other}, whose rule cannot be judged"
+        return None
 
     def _is_ordered(self, edit: Edit) -> bool:
         """A key or a rule was dropped from a variable that is still there, or a status has recovered."""
         if edit.source_before in STATUSES:
             return edit.after == OK
-        is_dropped = edit.after is None and not (edit.source_before == RULES and edit.mark in self.policy.written_marks)
+        has_rule = edit.source_before == RULES and any(
+            rule.marks.get(edit.mark) == edit.before for rule in self.policy.rules
+        )
         is_renamed = any(other.adds_label and other.source == edit.source_before for other in self.edits)
-        return edit.before is None or (is_dropped and not is_renamed and not self._vanished(edit))
+        return edit.before is None or (edit.after is None and not (has_rule or is_renamed or self._doubt(edit)))
 
-    def _may_be_faulty(self) -> bool:
-        """Its labels speak for what this run has not asked the BMC."""
+    def _may_be_faulty(self, edit: Edit) -> bool:
+        """Its labels speak for what this run has not asked the BMC, but not against a rule, which saw the facts."""
         facts, read = self.host.facts, self.policy.needed_facts
         health, security = (
             dig(facts, status, "status") if status in read else self.node.labels.get(self.policy.status_labels[status])
             for status in (HEALTH, SECURITY)
         )
         has_fault = any(each not in (None, OK) for each in (dig(facts, HEALTH, "components") or {}).values())
-        return self.host.has_bmc and (health != OK or security == DEGRADED or has_fault or STATUS in self.record.held)
+        is_unproved = STATUS in self.record.held or (edit.source_before == RULES and HEALTH not in read)
+        return self.host.has_bmc and (health != OK or security == DEGRADED or has_fault or is_unproved)

@@ -14,6 +14,7 @@ from ..._pools.fields import node_fields
 from ..._pools.match import Candidate
 from ..hosts import Host
 from ..settings import Policy
+from .changes import STATUS
 from .hardware_labels import PREFIX, hardware_labels
 from .pool_choice import choose_pool
 
@@ -78,7 +79,7 @@ def _as_found(node: Node, record: Ownership) -> dict[Mark, str]:
     def is_stale(mark: Mark, found: str) -> bool:
         present = value_on(node, mark)
         is_true = found == present or (present == OK and found not in (DEGRADED, UNKNOWN))
-        return record.marks.get(mark) in STATUSES and not is_true
+        return record.marks.get(mark) in STATUSES and (STATUS in record.held or not is_true)
 
     # Release 0.1.0 did not record its adoptions. Of those, the labels that it never had to change still show.
     theirs = {Mark(key): value for key, value in node.labels.items() if key in node.edited_by_others}

@@ -70,7 +70,8 @@ def draft_node(host: Host, node: Node, record: Ownership, policy: Policy, now: i
             conflicts.append(conflict)
         if edit := _edit(mark, claims[mark], host, node, record, declaration, policy):
             edits.append(edit)
-    classified = Classifier(host, node, record, policy, edits).classified()
+    undecided = [claim.mark for claim in declaration.claims if claim.source == RULES and claim.value is None]
+    classified = Classifier(host, node, record, policy, edits, undecided).classified()
     return Draft(host, node, record, declaration, classified, tuple(conflicts), tuple(clashes))
 
 

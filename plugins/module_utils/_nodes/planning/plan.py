@@ -17,8 +17,8 @@ from ..guards.running_pods import running_pods
 from ..guards.unfence import unfence
 from ..settings import Policy
 from .changes import FENCE, LABEL, MOVE, OLD_KEY, STATUS, UNFENCE, Edit
-from .daemon_sets import weighed
 from .draft import Draft, draft_node, lifted
+from .lost_pods import weighed
 from .survey import Survey
 
 _SOURCES_OF = {
@@ -136,7 +136,8 @@ def _step(draft: Draft, holds: Sequence[Hold], counted: bool, draining: bool, su
         held=_recorded_holds(draft, holds, survey),
         cordoned=cordons,
     )
-    if draft.host.absent and not (record.marks or held or survey.policy.manager):
+    is_partial = survey.policy.manager or (record.found and CUSTOM not in survey.policy.sources)
+    if draft.host.absent and not (record.marks or held or is_partial):
         record = Ownership(record.owner, record.host)
     after = replace(after, cordoned=after.cordoned or cordons)
     if record != draft.record:
@@ -155,7 +156,7 @@ def _with_sources(draft: Draft, edits: Sequence[Edit], policy: Policy) -> Owners
     return replace(
         old,
         host=old.host if policy.manager else draft.host.name,
-        found=_found(draft, edits),
+        found=_found(draft, edits, policy),
         marks=marks,
         bmc_read=(old.bmc_read or draft.host.facts is not None) and not forgets_hardware,
         unknown_since={**unselected, **declaration.unknown_since},
@@ -163,11 +164,16 @@ def _with_sources(draft: Draft, edits: Sequence[Edit], policy: Policy) -> Owners
     )
 
 
-def _found(draft: Draft, edits: Sequence[Edit]) -> Mapping[Mark, str]:
+def _found(draft: Draft, edits: Sequence[Edit], policy: Policy) -> Mapping[Mark, str]:
     """What an adoption found is kept until the Node leaves, also once the inventory has dropped the key."""
-    found = {**draft.record.found, **{edit.mark: edit.before or "" for edit in edits if edit.adopts}}
-    settled = {edit.mark for edit in edits if draft.host.absent or (edit.source_before in STATUSES and not edit.source)}
-    return {mark: value for mark, value in found.items() if mark not in settled}
+
+    def is_outdated(edit: Edit) -> bool:
+        is_released = edit.source_before == RULES and edit.mark in policy.written_marks
+        return not edit.source and (edit.source_before in STATUSES or is_released)
+
+    adopted = {edit.mark: edit.before or "" for edit in edits if edit.adopts and edit.source != HARDWARE}
+    settled = {edit.mark for edit in edits if draft.host.absent or is_outdated(edit)}
+    return {mark: value for mark, value in {**draft.record.found, **adopted}.items() if mark not in settled}
 
 
 def _old_keys(draft: Draft, held: Collection[str], policy: Policy) -> frozenset[Mark]:
@@ -191,6 +197,8 @@ def _disruptions(draft: Draft, edits: Sequence[Edit], after: Node, survey: Surve
 def _recorded_holds(draft: Draft, holds: Sequence[Hold], survey: Survey) -> Mapping[str, RecordedHold]:
     """A hold keeps its first record for as long as the same change waits, so that later runs write nothing."""
     old = draft.record.held
+    if survey.policy.manager:  # The record is the inventory's, whose next run would erase a manager's.
+        return old
     recorded = {
         change: hold
         for change, hold in old.items()

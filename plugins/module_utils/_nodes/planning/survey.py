@@ -162,7 +162,7 @@ def _strays(
         if left := sorted(name for name, record in ours.items() if name not in bound and record.host not in known):
             warnings.append(
                 f"Managed, but no longer in the inventory: Node {some(left, 20)}. Its labels and taints are left as "
-                "they are. To remove them, put the host back and run it with nodes_state=absent."
+                "they are. To remove them, put the host back and run it with nodes_state=restored."
             )
     return warnings
 

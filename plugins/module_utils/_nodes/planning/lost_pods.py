@@ -1,14 +1,15 @@
-"""Finds the label edits that take a DaemonSet off a Node. Other pods stay where they are when a label goes."""
+"""Finds the label edits that cost a Node pods: a DaemonSet's, or by a drain those that select a pool's label."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..._model.marks import STATUSES
+from ..._drain.displacement import displaced
+from ..._model.marks import STATUSES, with_marks
 from ..._model.storage import DaemonSet
 from ..._model.workloads import Workloads
-from .changes import LABEL, Edit
+from .changes import LABEL, MOVE, Edit
 from .draft import Draft
 
 
@@ -20,6 +21,7 @@ def leaving(draft: Draft, daemon_sets: Iterable[DaemonSet]) -> list[DaemonSet]:
 
 def weighed(draft: Draft, workloads: Workloads) -> Draft:
     """Makes those edits a change that the guards see."""
+    draft = _with_pool_labels(draft, workloads)
     lost = leaving(draft, workloads.daemon_sets)
     if not lost:
         return draft
@@ -39,6 +41,19 @@ def weighed(draft: Draft, workloads: Workloads) -> Draft:
         replace(each, change=each.change or renamed.get(each.source)) if each.adds_label else each for each in edits
     )
     return replace(draft, edits=tuple(tied))
+
+
+def _with_pool_labels(draft: Draft, workloads: Workloads) -> Draft:
+    """Losing a pool's label is as good as leaving the pool, for the pods that select it."""
+    edits = draft.edits_of(MOVE)
+    doubted = {edit.mark: edit.after for edit in edits if not (edit.ordered or edit.mark.effect)}
+    if not doubted or any(edit.disruptive for edit in edits):
+        return draft
+    # By the time of the write, a drain has taken those pods away. Its cordon still shows.
+    if not (draft.node.cordoned or displaced(workloads, draft.node, with_marks(draft.node, doubted))):
+        return draft
+    counted = (replace(edit, disruptive=True) if edit.mark in doubted else edit for edit in draft.edits)
+    return replace(draft, edits=tuple(counted))
 
 
 def _keys(daemon_set: DaemonSet) -> set[str]:
