@@ -88,7 +88,7 @@ def control_plane(directory, version=binaries.CURRENT, flags=(), controllers=Tru
         start(
             programs / "kube-controller-manager",
             *client,
-            f"--controllers=*,-{lifecycle}",
+            f"--controllers=*,-{lifecycle},-ttl",  # That would annotate a new Node at any moment of a test.
             f"--service-account-private-key-file={directory / 'signing.pem'}",  # Before 1.21, a pod waits for a token.
             f"--flex-volume-plugin-dir={directory / 'flex'}",
         )
