@@ -2,20 +2,18 @@
 
 import ctypes
 import fcntl
-import os
 import secrets
 import signal
 import socket
 import subprocess
-import tempfile
 import time
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from functools import cache
+
+from tests.lab.binaries import CACHE
 
 _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl
-# A lock on byte N keeps other labs off port N until this process ends, also while its program has yet to listen.
-_PORT_LOCKS = os.open(Path(tempfile.gettempdir(), f"metalpool-lab-ports-{os.getuid()}"), os.O_CREAT | os.O_RDWR, 0o600)
 _given_out = set()
 
 
@@ -47,13 +45,20 @@ def daemon(command, log_path):
         process.wait()
 
 
+@cache
+def _port_locks():
+    """A lock on byte N keeps the other labs off port N, also while its program has yet to listen."""
+    CACHE.mkdir(exist_ok=True)
+    return (CACHE / "ports.lock").open("a")
+
+
 def free_ports(count):
     """From below the kernel's own range, or else any outgoing connection could take one before its program starts."""
-    ports = set()
+    ports, locks = set(), _port_locks()
     while len(ports) < count:
         port = 10000 + secrets.randbelow(20000)
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
-            fcntl.lockf(_PORT_LOCKS, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, port)
+            fcntl.lockf(locks, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, port)
             ports |= {port} - _given_out
     _given_out.update(ports)
     return list(ports)
