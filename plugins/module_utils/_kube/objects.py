@@ -11,7 +11,7 @@ from http import HTTPStatus
 from urllib.parse import quote
 
 from .._common.errors import MetalpoolError
-from .._model.node import Json
+from .._model.node import FIELD_MANAGER, Json
 from .client import CONNECTIONS, ApiError, Client
 
 
@@ -61,7 +61,7 @@ class Objects:
 
     def apply(self, manifest: Json, namespace: str, dry_run: bool = False, strict: bool = True) -> Json:
         """Server-side apply. `strict` refuses a field that the kind lacks, which is otherwise dropped in silence."""
-        query = f"fieldManager=metalpool&force=true&fieldValidation={'Strict' if strict else 'Ignore'}"
+        query = f"fieldManager={FIELD_MANAGER}&force=true&fieldValidation={'Strict' if strict else 'Ignore'}"
         query += "&dryRun=All" if dry_run else ""
         path = f"{self._path(manifest, namespace)}?{query}"
         send = partial(self._client.request, "PATCH", path, manifest, content_type="application/apply-patch+yaml")
