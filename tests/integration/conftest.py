@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import pytest
 
 from plugins.module_utils._kube.client import connect
+from tests.lab.bmc import BmcFarm
 from tests.lab.cluster import running_cluster
 from tests.lab.environment import lab_environment
 from tests.lab.fleet import running_fleet
@@ -47,3 +48,9 @@ def connect_to(monkeypatch):
 @pytest.fixture
 def client(cluster, connect_to):
     return connect_to(cluster)
+
+
+@pytest.fixture
+def farm(tmp_path):
+    with BmcFarm(tmp_path) as farm:
+        yield farm

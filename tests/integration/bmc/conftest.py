@@ -2,13 +2,7 @@ import pytest
 
 from plugins.module_utils._bmc.fleet import read_servers
 from plugins.module_utils._bmc.settings import parse_server
-from tests.lab.bmc import BmcFarm, build_server
-
-
-@pytest.fixture
-def farm(tmp_path):
-    with BmcFarm(tmp_path) as farm:
-        yield farm
+from tests.lab.bmc import build_server
 
 
 @pytest.fixture

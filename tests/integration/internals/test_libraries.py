@@ -14,7 +14,7 @@ from sushy.connector import Connector
 from plugins.module_utils._bmc.fleet import read_servers
 from plugins.module_utils._bmc.settings import parse_server
 from tests.lab import binaries
-from tests.lab.bmc import BmcFarm, build_server
+from tests.lab.bmc import build_server
 
 READ = """
 import json, sys
@@ -26,12 +26,6 @@ readings = read_servers([parse_server("ilo4", json.load(sys.stdin), {})])
 assert not readings.errors, readings.errors
 print(readings.servers["ilo4"]["health"]["status"], *(f"{name}=={version(name)}" for name in sys.argv[1:]))
 """
-
-
-@pytest.fixture
-def farm(tmp_path):
-    with BmcFarm(tmp_path) as farm:
-        yield farm
 
 
 @pytest.fixture

@@ -1,17 +1,9 @@
 """Many BMCs that answer everything but the login must cost one deadline, not one for every few of them."""
 
-import pytest
-
 from plugins.module_utils._bmc.fleet import read_servers
 from plugins.module_utils._bmc.settings import parse_server
 from plugins.module_utils._bmc.transport.logins import MAX_REFUSALS
-from tests.lab.bmc import BmcFarm, build_server
-
-
-@pytest.fixture
-def farm(tmp_path):
-    with BmcFarm(tmp_path) as farm:
-        yield farm
+from tests.lab.bmc import build_server
 
 
 def read(farm, timeout):
