@@ -18,12 +18,14 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._common import values
+from ..module_utils._common.commands import Invocation
 from ..module_utils._common.errors import InvalidValueError, MetalpoolError, Problems
 from ..module_utils._common.text import printable
 from ..module_utils._common.variables import Declarations, Variable, declared
 from ..module_utils._kube.client import Client, connect
 from ..module_utils._kube.options import CONNECTION_NAMES, CONNECTION_OPTIONS
 from ._inventory import Inventory
+from ._invocation import invocation
 from ._slips import judge_slips, misspelt_tags
 
 
@@ -52,6 +54,7 @@ class ControllerAction(ActionBase):
     TRANSFERS_FILES = False
     _requires_connection = False
     _VALID_ARGS: frozenset[str] = frozenset()
+    invocation = Invocation()
 
     @abstractmethod
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
@@ -65,6 +68,7 @@ class ControllerAction(ActionBase):
         for layer in filter(None, layers if isinstance(layers, list) else [layers]):
             os.environ.update({name: str(value) for name, value in layer.items()})
 
+        self.invocation = invocation(task_vars, declared(*self.VARIABLES))
         problems = Problems()
         try:
             with _stopping_tidily():

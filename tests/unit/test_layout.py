@@ -33,7 +33,20 @@ DECIDING = (
 # Libraries that compute, or of which we use only the part that does: `pathlib` to spell a path, `sys` to name Python.
 HARMLESS = {
     *("__future__", "base64", "collections", "contextlib", "dataclasses", "datetime", "decimal", "difflib", "fnmatch"),
-    *("functools", "hashlib", "ipaddress", "itertools", "json", "math", "operator", "pathlib", "re", "sys", "types"),
+    *(
+        "functools",
+        "hashlib",
+        "ipaddress",
+        "itertools",
+        "json",
+        "math",
+        "operator",
+        "pathlib",
+        "re",
+        "shlex",
+        "sys",
+        "types",
+    ),
     *("typing", "unicodedata", "urllib.parse", "uuid", "jmespath", "kubernetes.utils.quantity", "yaml"),
 }
 _IO_CALLS = r"(?<![\w.])(open|print|input)\(|\.(read|write)_(text|bytes)\(|\.(open|exists|is_file|is_dir|now|today)\("
