@@ -19,6 +19,7 @@ from ..module_utils._kube.nodes import list_nodes
 from ..module_utils._kube.workloads import load_workloads, registered_drivers
 from ..module_utils._model.marks import SOURCES
 from ..module_utils._model.node import Json
+from ..module_utils._report.attention import NextCommands
 from ..module_utils._report.document import build_report
 from ..module_utils._report.machines import observe
 from ..module_utils._report.settings import ReportSettings, read_report_settings
@@ -46,7 +47,10 @@ class ActionModule(FleetAction):
             nodes, workloads = list_nodes(client), load_workloads(client)
             drivers = workloads.registered_drivers or registered_drivers(client)
             seen = observe(fleet, nodes, workloads, drivers, int(client.now()), partial(eviction_obstacle, client))
-            report = build_report(seen, client.host)
+            commands = NextCommands(
+                self.invocation, client.connection.options.get("kubeconfig"), client.connection.context.name
+            )
+            report = build_report(seen, client.host, settings.firmware, commands)
 
         lines = terminal_lines(report, settings.rows)
         for form, path in settings.files.items():

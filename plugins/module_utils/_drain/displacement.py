@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -14,13 +14,17 @@ from .._model.storage import Volume
 from .._model.workloads import Workloads
 from .._placement.obstacles import evicting_taint, obstacles
 from . import drivers
+from .neighbours import UNJUDGED
 from .room import Room
 
 
 @dataclass(frozen=True)
 class Displaced:
+    """It is not `certain` where the scheduler might do what we cannot foresee."""
+
     pod: Pod
     reason: str
+    certain: bool = True
 
     def __str__(self) -> str:
         return f"{self.pod} ({self.reason})"
@@ -34,42 +38,55 @@ def displaced(workloads: Workloads, before: Node, after: Node) -> tuple[Displace
 
 def stranded(workloads: Workloads, pods: Iterable[Pod], nodes: Collection[Node]) -> tuple[Displaced, ...]:
     """Those of `pods` that would not start again on another of `nodes`, if all of `pods` were evicted."""
-    return _relocate(workloads, pods, nodes)[1]
+    return _relocate(workloads, pods, nodes, nodes, _unplaceable)[1]
+
+
+def without_room(
+    workloads: Workloads, pods: Iterable[Pod], nodes: Collection[Node], targets: Collection[Node]
+) -> tuple[Displaced, ...]:
+    """Those of `pods` that would not fit the `targets` among `nodes`, whoever were to start them again."""
+    return _relocate(workloads, pods, nodes, targets, _unjudged)[1]
 
 
 def after_eviction(workloads: Workloads, pods: Collection[Pod], nodes: Collection[Node]) -> Workloads:
     """The workloads with each of `pods` on the Node where its replacement is likely to land."""
-    landings, gone = _relocate(workloads, pods, nodes)[0], set(pods)
+    landings, gone = _relocate(workloads, pods, nodes, nodes, _unplaceable)[0], set(pods)
     moved = (replace(pod, node=node) for pod, node in landings.items())
     return replace(workloads, pods=(*(pod for pod in workloads.pods if pod not in gone), *moved))
 
 
 def _relocate(
-    workloads: Workloads, pods: Iterable[Pod], nodes: Collection[Node]
+    workloads: Workloads,
+    pods: Iterable[Pod],
+    nodes: Collection[Node],
+    targets: Collection[Node],
+    set_aside: Callable[[Pod], Displaced | None],
 ) -> tuple[dict[Pod, str], tuple[Displaced, ...]]:
     @cache  # Replicas ask the same question.
     def survey(constraints: Constraints, volumes: tuple[Volume, ...], needed: tuple[str, ...]) -> dict[str, str]:
-        answers = ((node.name, _objection(workloads, node, constraints, volumes, needed)) for node in nodes)
+        answers = ((node.name, _objection(workloads, node, constraints, volumes, needed)) for node in targets)
         return {name: answer for name, answer in answers if answer}
 
     leaving = [pod for pod in pods if not pod.terminating]  # The others have been replaced already.
-    reasons = {pod: reason for pod in leaving if (reason := _unplaceable(pod))}
+    stuck = {pod: each for pod in leaving if (each := set_aside(pod))}
     objections = {
         pod: survey(pod.constraints, workloads.lasting_volumes(pod), workloads.drivers(pod))
         for pod in leaving
-        if pod not in reasons
+        if pod not in stuck
     }
-    room = Room(workloads, nodes, objections)
+    room = Room(workloads, nodes, objections, targets)
     for pod in sorted(objections, key=lambda pod: _difficulty(pod, objections[pod])):
         if (refusals := room.place(pod, objections[pod])) is not None:
-            reasons[pod] = _summary(refusals)
-    return room.booked, tuple(Displaced(pod, reasons[pod]) for pod in leaving if pod in reasons)
+            stuck[pod] = Displaced(pod, _summary(refusals), not any(each.endswith(UNJUDGED) for each in refusals))
+    return room.booked, tuple(stuck[pod] for pod in leaving if pod in stuck)
 
 
-def _unplaceable(pod: Pod) -> str | None:
-    if not pod.has_controller:
-        return "no controller would start it again"
-    return pod.enigma and f"{pod.enigma}, so where it fits cannot be judged"
+def _unplaceable(pod: Pod) -> Displaced | None:
+    return _unjudged(pod) if pod.has_controller else Displaced(pod, "no controller would start it again")
+
+
+def _unjudged(pod: Pod) -> Displaced | None:
+    return Displaced(pod, f"{pod.enigma}, so where it fits cannot be judged", certain=False) if pod.enigma else None
 
 
 def _harm(workloads: Workloads, pod: Pod, before: Node, after: Node) -> str | None:

@@ -13,7 +13,7 @@ from .._model.workloads import Workloads
 
 # Says why a Node cannot take the pod, if that is so.
 _Rule = Callable[[Node], str | None]
-_UNJUDGED = "hangs on where other evicted pods land, which cannot be judged"
+UNJUDGED = "hangs on where other evicted pods land, which cannot be judged"
 
 
 class Neighbours:
@@ -59,7 +59,7 @@ class Neighbours:
         def rule(node: Node) -> str | None:
             if all(key in node.labels and (anywhere or (key, node.labels[key]) in domains) for key in keys):
                 return None
-            return f"its pod affinity {_UNJUDGED if follows else 'is not met'}"
+            return f"its pod affinity {UNJUDGED if follows else 'is not met'}"
 
         return rule
 
@@ -85,7 +85,7 @@ class Neighbours:
             count = counts[node.labels[key]] + own
             if count > most:
                 return f"its topology spread over {key} would exceed maxSkew {spread.max_skew}"
-            return f"its topology spread over {key} {_UNJUDGED}" if count + strays > most else None
+            return f"its topology spread over {key} {UNJUDGED}" if count + strays > most else None
 
         return rule
 

@@ -54,9 +54,13 @@ class _Vacancy:
 
 
 class Room:
-    def __init__(self, workloads: Workloads, nodes: Collection[Node], leaving: Collection[Pod]) -> None:
+    """Pods may land on the `targets`. The rest of `nodes` still count as neighbours."""
+
+    def __init__(
+        self, workloads: Workloads, nodes: Collection[Node], leaving: Collection[Pod], targets: Collection[Node]
+    ) -> None:
         self.booked: dict[Pod, str] = {}
-        self._vacancies = [_Vacancy(workloads, node) for node in nodes]
+        self._vacancies = [_Vacancy(workloads, node) for node in targets]
         self._neighbours = Neighbours(workloads, nodes, leaving, self.booked)
 
     def place(self, pod: Pod, objections: Mapping[str, str]) -> list[str] | None:

@@ -1,68 +1,241 @@
-"""What a reader should know about each machine, in the words that the terminal and the page share."""
+"""What needs a person, worst first, and what to do about it. The terminal and the page share these words."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from .._common.text import counted
-from .._model.marks import STATUSES
+from .._common.commands import Invocation
+from .._common.text import counted, some
+from .._model.marks import HEALTH, SECURITY
 from .._model.node import Json
-from .firmware import odd_ones_out
+from .._nodes.guards.holds import RUNNING_PODS
+from .._nodes.planning.changes import FENCE, LABEL, MOVE, OLD_KEY, STATUS, UNFENCE
+from .firmware import FIRMWARE_NAMES, ODD
+from .machines import Observation
+from .versions import AHEAD, BEHIND, DIFFERENT
 
 BAD, WARNING, UNCLEAR, INFO = LEVELS = ("bad", "warning", "unclear", "info")
-FIRMWARE_NAMES = {"bios": "BIOS", "bmc": "BMC firmware"}
-_HEALTH_LEVELS = {"Critical": BAD, "Warning": WARNING}
+# Worst first. What a whole fleet may share comes last, so that it buries nothing.
+_ORDER = (
+    ("fault", BAD),
+    ("not_ready", BAD),
+    ("held", WARNING),
+    ("fence", WARNING),
+    ("fault", WARNING),
+    ("unreadable", UNCLEAR),
+    ("health_unknown", UNCLEAR),
+    ("disruption", WARNING),
+    ("no_node", UNCLEAR),
+    ("security", WARNING),
+    ("security", UNCLEAR),
+    ("firmware", INFO),
+)
+PART_FIELDS = ("location", "model", "part_number", "spare_part_number", "serial")
+_CHANGE_NAMES = {
+    FENCE: "fence",
+    UNFENCE: "end of a fence",
+    MOVE: "pool move",
+    STATUS: "status change",
+    OLD_KEY: "label change",
+    LABEL: "label change",
+}
+
+
+@dataclass(frozen=True)
+class NextCommands:
+    """`kubeconfig` is the option of that name, and `context` the one that this run used."""
+
+    invocation: Invocation
+    kubeconfig: object = None
+    context: str | None = None
+
+    def apply(self, hosts: Sequence[str], **variables: str) -> str:
+        return self.invocation.command("nodes", limit=hosts, variables=variables)
+
+    def read_again(self, hosts: Sequence[str] | None) -> str:
+        """In check mode, or an inventory's report_html would be replaced by a page of these hosts alone."""
+        return self.invocation.command("report", limit=hosts, check=True)
+
+    def describe(self, node: str) -> str:
+        # In AWX, the kubeconfig and its context end with the job.
+        is_local = self.invocation.awx_template is None
+        path = self.kubeconfig if is_local and isinstance(self.kubeconfig, str) else None
+        context = ["--context", self.context] if is_local and self.context else []
+        command = ["kubectl", *context, "describe", "node", node]
+        # As a variable, since the option may list several files, and --kubeconfig takes one.
+        return shlex.join(["env", f"KUBECONFIG={path}", *command] if path else command)
+
+
+class _Trouble(NamedTuple):
+    kind: str
+    level: str
+    summary: str
+    advice: str
+    command: str
+    reason: str | None = None
+    part: Json | None = None
 
 
 @dataclass(frozen=True)
 class Remark:
+    """`kind` is that of its entry in `attention`, or None for what needs nobody."""
+
     level: str
     text: str
+    kind: str | None = None
+
+
+def needing_attention(machines: Sequence[Json], seen: Observation, commands: NextCommands) -> list[dict[str, Any]]:
+    """Among equals, the machine with the most pods at stake comes first."""
+    entries = []
+    leaving = {host.name for host in seen.fleet.hosts if host.absent}
+    for machine in machines:
+        facts = machine["hardware"] or {}
+        pods = sorted(map(str, seen.workloads.ordinary_pods(machine["name"]))) if machine["node"] else []
+        about = {key: machine[key] for key in ("name", "host")} | {key: facts.get(key) for key in ("model", "serial")}
+        troubles = [
+            *_of_node(machine, commands, is_expected=machine["host"] not in leaving),
+            *_of_changes(machine, commands, seen.survey.policy.drain),
+            *_of_health(machine, commands, is_managed=bool(machine["node"]) and machine["name"] in seen.survey.drafts),
+            *_of_settings(machine, commands),
+        ]
+        entries += [about | trouble._asdict() | {"pods": pods} for trouble in troubles]
+    return sorted(entries, key=lambda entry: (_ORDER.index((entry["kind"], entry["level"])), -len(entry["pods"])))
 
 
 def remarks_by_host(report: Json) -> dict[str, list[Remark]]:
-    """The gravest of each machine comes first."""
-    odd = odd_ones_out(report["firmware_drift"])
+    """Each machine's entries of `attention`, in their order, and then what is only good to know."""
+    remarks = defaultdict(list)
+    for entry in report["attention"]:
+        remarks[entry["host"]].append(Remark(entry["level"], entry["summary"], entry["kind"]))
     return {
-        machine["host"]: sorted(_remarks(machine, odd[machine["host"]]), key=lambda each: LEVELS.index(each.level))
+        machine["host"]: remarks[machine["host"]] + [Remark(INFO, text) for text in _asides(machine)]
         for machine in report["machines"]
     }
 
 
 def urgency(remarks: list[Remark]) -> int:
     """Lower is more urgent."""
-    return LEVELS.index(remarks[0].level) if remarks else len(LEVELS)
+    if remarks and remarks[0].kind:
+        return _ORDER.index((remarks[0].kind, remarks[0].level))
+    return len(_ORDER) + (not remarks)
 
 
 def findings(machine: Json, status: str) -> list[Json]:
     return list(machine["hardware"][status]["findings"]) if machine["hardware"] else []
 
 
-def _remarks(machine: Json, odd_firmware: Mapping[str, str]) -> Iterator[Remark]:
-    node = machine["node"]
-    if node is None:
-        yield Remark(UNCLEAR, "has no Node")
-    elif not node["ready"]:
-        yield Remark(BAD, "Node is not Ready")
-    if node and not node["schedulable"]:
-        yield Remark(INFO, "cordoned")
-    if machine["bmc_error"]:
-        yield Remark(UNCLEAR, "its BMC could not be read")
-    health, security = (findings(machine, status) for status in STATUSES)
-    yield from (Remark(_HEALTH_LEVELS.get(each["status"], UNCLEAR), each["message"]) for each in health)
-    yield from (Remark(UNCLEAR if each["value"] is None else WARNING, each["message"]) for each in security)
-    yield from _pending(machine["pending"])
-    for component, version in odd_firmware.items():
-        yield Remark(INFO, f"{FIRMWARE_NAMES[component]} {version} differs within its model")
-    yield from (Remark(INFO, note) for note in machine["notes"])
+def part_text(part: Json) -> str:
+    """What a vendor asks about a part, as far as the BMC says."""
+    labels = ("location", "model", "part number", "spare part", "serial")
+    return ", ".join(f"{label} {part[field]}" for field, label in zip(PART_FIELDS, labels, strict=True) if part[field])
 
 
-def _pending(changes: list[Json]) -> Iterator[Remark]:
-    free = [change for change in changes if not change["held_by"]]
-    for change in changes:
-        if guards := " and ".join(hold["guard"] for hold in change["held_by"]):
-            yield Remark(WARNING, f"held by {guards}: {change['summary']}")
-    if free:
+def _of_node(machine: Json, commands: NextCommands, is_expected: bool) -> Iterator[_Trouble]:
+    if machine["node"] is None and is_expected:
+        advice = "Join it to the cluster, or set node_name if its Node has another name. Then label it:"
+        yield _Trouble("no_node", UNCLEAR, "has no Node", advice, commands.apply([machine["host"]]))
+    elif machine["node"] and not machine["node"]["ready"]:
+        power = (machine["hardware"] or {}).get("power_state")
+        reason = f"its BMC says that the power is {power}" if power else None
+        advice = "See its conditions and events:"
+        yield _Trouble("not_ready", BAD, "Node is not Ready", advice, commands.describe(machine["name"]), reason)
+
+
+def _of_changes(machine: Json, commands: NextCommands, drains: bool) -> Iterator[_Trouble]:
+    hosts, groups = [machine["host"]], defaultdict(list)
+    for change in filter(_needs_attention, machine["pending"]):
+        groups[bool(change["held_by"]), change["change"]].append(change)
+    holds = [hold for change in machine["pending"] for hold in change["held_by"]]
+    for (is_held, name), changes in groups.items():
+        what = some((change["summary"] for change in changes), 3)
+        if is_held:
+            own = changes[0]["held_by"]
+            guards = " and ".join(dict.fromkeys(hold["guard"] for hold in own))
+            advice, variables = _approval(holds, drains)
+            command = commands.apply(hosts, nodes_approve=machine["name"], **variables)
+            reason = "; ".join(dict.fromkeys(hold["reason"] for hold in own))
+            yield _Trouble("held", WARNING, f"{_CHANGE_NAMES[name]} held by {guards}: {what}", advice, command, reason)
+        else:
+            summary = f"{_CHANGE_NAMES.get(name, 'drain')} pending: {what}"
+            kind, reason = "fence" if name == FENCE else "disruption", changes[0]["reason"]
+            yield _Trouble(
+                kind, WARNING, summary, "The next run applies it. To do so now:", commands.apply(hosts), reason
+            )
+
+
+def _needs_attention(change: Json) -> bool:
+    """A status that is free to follow its finding adds nothing to that finding."""
+    return bool(change["held_by"]) or (change["disruptive"] and change["change"] != STATUS)
+
+
+def _approval(holds: Sequence[Json], drains: bool) -> tuple[str, dict[str, str]]:
+    """An approval lets all of a Node's changes through, so it must suit all of its holds."""
+    if any("nodes_drain_delete_emptydir" in hold["reason"] for hold in holds):
+        return "If that data may be lost, approve it:", {"nodes_drain_delete_emptydir": "true"}
+    if not drains and any(hold["guard"] == RUNNING_PODS for hold in holds):
+        return "If it is meant, approve it, and drain those pods first:", {"nodes_drain": "true"}
+    return "If it is meant, approve it:", {}
+
+
+def _of_health(machine: Json, commands: NextCommands, is_managed: bool) -> Iterator[_Trouble]:
+    hosts = [machine["host"]]
+    if error := machine["bmc_error"]:
+        advice = "Mend that, then read it again:"
+        yield _Trouble("unreadable", UNCLEAR, "its BMC could not be read", advice, commands.read_again(hosts), error)
+    for finding in findings(machine, HEALTH):
+        level = {"Critical": BAD, "Warning": WARNING}.get(finding["status"])
+        if level is None:
+            advice = "Look at the BMC's own page, then read it again:"
+            yield _Trouble("health_unknown", UNCLEAR, finding["message"], advice, commands.read_again(hosts))
+            continue
+        part = {"component": finding["component"], "name": finding["part"]} | {
+            field: finding.get(field) for field in PART_FIELDS
+        }
+        yield _Trouble("fault", level, finding["message"], *_repair(machine, commands, is_managed), part=part)
+
+
+def _repair(machine: Json, commands: NextCommands, is_managed: bool) -> tuple[str, str]:
+    hosts = [machine["host"]]
+    # A run on one host could slip under the budget that holds the whole plan.
+    if not is_managed or any(change["held_by"] for change in machine["pending"]):
+        return "Have it repaired, then read it again:", commands.read_again(hosts)
+    if any(change["source"] == HEALTH or change["change"] == FENCE for change in machine["pending"]):
+        return "Mark the Node now, and run this again after the repair:", commands.apply(hosts)
+    return "Have it repaired, then update the Node:", commands.apply(hosts)
+
+
+def _of_settings(machine: Json, commands: NextCommands) -> Iterator[_Trouble]:
+    hosts = [machine["host"]]
+    for finding in findings(machine, SECURITY):
+        if finding["value"] is None:
+            level, advice = UNCLEAR, "Fit nodes_security_baseline to this kind of server, then read it again:"
+        else:
+            level, advice = WARNING, "Change the setting in the BIOS and reboot, then read it again:"
+        yield _Trouble("security", level, finding["message"], advice, commands.read_again(hosts))
+    for component, each in machine["firmware"].items():
+        if each["state"] in (BEHIND, DIFFERENT):
+            advice = "Update the firmware, then read it again:"
+            yield _Trouble("firmware", INFO, _firmware_text(component, each), advice, commands.read_again(hosts))
+
+
+def _firmware_text(component: str, firmware: Json) -> str:
+    relation = {BEHIND: "is behind", AHEAD: "is ahead of", DIFFERENT: "is not"}.get(firmware["state"])
+    verdict = f"{relation} the wanted {firmware['wanted']}" if relation else "differs within its model"
+    return f"{FIRMWARE_NAMES[component]} {firmware['version']} {verdict}"
+
+
+def _asides(machine: Json) -> Iterator[str]:
+    if machine["node"] and not machine["node"]["schedulable"]:
+        yield "cordoned"
+    if free := [change for change in machine["pending"] if not _needs_attention(change)]:
         rest = f" and {counted(len(free) - 1, 'more change')}" if free[1:] else ""
-        yield Remark(INFO, f"pending: {free[0]['summary']}{rest}")
+        yield f"pending: {free[0]['summary']}{rest}"
+    for component, each in machine["firmware"].items():
+        if each["state"] in (AHEAD, ODD):
+            yield _firmware_text(component, each)
+    yield from machine["notes"]

@@ -6,34 +6,41 @@ A key may be added within a version. Removing or renaming one, or changing its m
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from .._model.marks import DEGRADED, STATUSES
 from .._model.node import Json, Node
-from .._nodes.settings import Policy
-from .firmware import firmware_drift
-from .machines import Observation, describe_machines
+from .._nodes.planning.hardware_labels import PREFIX
+from .attention import NextCommands, needing_attention
+from .baseline import FirmwareBaseline, unmatched_models
+from .capacity import pool_capacity
+from .firmware import against_baseline, firmware_drift, with_firmware
+from .machines import Observation, describe_machines, describe_other_nodes
 
 FORMAT = "metalpool.k8s/report"
 VERSION = 1
 
 
-def build_report(seen: Observation, cluster: str) -> dict[str, Any]:
+def build_report(seen: Observation, cluster: str, baseline: FirmwareBaseline, commands: NextCommands) -> dict[str, Any]:
     survey = seen.survey
-    machines = describe_machines(seen)
-    drift = firmware_drift(machines)
+    described = describe_machines(seen)
+    drift = firmware_drift(described)
+    machines = with_firmware(described, drift, baseline)
     return {
         "format": FORMAT,
         "version": VERSION,
         "generated_at": datetime.fromtimestamp(survey.now, UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         "cluster": cluster,
         "totals": _totals(machines, drift),
-        "pools": _pools(machines, survey.nodes, survey.policy),
+        "attention": needing_attention(machines, seen, commands),
+        "pools": _pools(machines, seen),
         "firmware_drift": drift,
-        "warnings": [*survey.failures, *seen.rehearsed.failures, *survey.warnings],
+        "firmware_baseline": against_baseline(machines),
+        "warnings": [*survey.failures, *seen.rehearsed.failures, *survey.warnings, *_slips(baseline, machines, seen)],
         "machines": machines,
+        "other_nodes": describe_other_nodes(seen),
     }
 
 
@@ -53,8 +60,18 @@ def _totals(machines: Sequence[Json], drift: Sequence[Json]) -> dict[str, int]:
     }
 
 
-def _pools(machines: Sequence[Json], nodes: Mapping[str, Node], policy: Policy) -> list[dict[str, Any]]:
+def _slips(baseline: FirmwareBaseline, machines: Sequence[Json], seen: Observation) -> list[str]:
+    """A server that this run has not read is known by its Node's label."""
+    read = [each["hardware"] for each in machines if each["hardware"]]
+    labelled = [model for node in seen.survey.nodes.values() if (model := node.labels.get(f"{PREFIX}model"))]
+    inventory = seen.fleet.inventory
+    is_whole = inventory is not None and len(inventory.names) == len(seen.fleet.hosts)
+    return unmatched_models(baseline, read, labelled) if labelled or (is_whole and read) else []
+
+
+def _pools(machines: Sequence[Json], seen: Observation) -> list[dict[str, Any]]:
     """Declared pools in their order, then those found on Nodes, then the Nodes in none."""
+    policy = seen.survey.policy
     members: dict[str | None, list[Json]] = defaultdict(list)
     joining: dict[str | None, list[str]] = defaultdict(list)
     leaving: dict[str | None, list[str]] = defaultdict(list)
@@ -66,17 +83,20 @@ def _pools(machines: Sequence[Json], nodes: Mapping[str, Node], policy: Policy) 
                 leaving[node["pool"]].append(node["name"])
 
     declared: list[str | None] = [pool.name for pool in policy.pools]
+    in_cluster: dict[str | None, list[Node]] = defaultdict(list)
+    for each in seen.survey.nodes.values():
+        in_cluster[policy.pool_of(each)].append(each)
     found = sorted({*members, *joining} - {*declared}, key=lambda name: (name is None, name or ""))
-    sizes = Counter(map(policy.pool_of, nodes.values()))
     return [
         {
             "name": name,
-            "size": sizes[name],
+            "size": len(in_cluster[name]),
             "nodes": [node["name"] for node in members[name]],
             "joining": joining[name],
             "leaving": leaving[name],
             "pods": _tally([pod.partition("/")[0] for node in members[name] for pod in node["pods"]]),
             "csi_drivers": _tally([driver for node in members[name] for driver in node["csi_drivers"]]),
+            "capacity": pool_capacity(in_cluster[name], seen),
         }
         for name in (*declared, *found)
     ]

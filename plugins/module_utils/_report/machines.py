@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from .._common.errors import Problems
@@ -26,11 +27,15 @@ from .._nodes.run import Fleet, NodesResult, converge
 class Observation:
     """`survey` is the cluster as it is, and `rehearsed` what a run made of a copy of it."""
 
-    hosts: Sequence[Host]
+    fleet: Fleet
     survey: Survey
     rehearsed: NodesResult
     workloads: Workloads
     drivers: Mapping[str, frozenset[str]]
+
+    @cached_property
+    def index(self) -> NodeIndex:
+        return NodeIndex(self.survey.nodes, self.survey.records, self.survey.policy.owner)
 
 
 def observe(
@@ -44,7 +49,7 @@ def observe(
     """Takes no client, so it cannot write, and the present and the pending come from one snapshot."""
     copy = Rehearsal(nodes, lambda: workloads, now, eviction_obstacle)
     plan = fleet.plan(copy)
-    return Observation(fleet.hosts, plan.survey, converge(copy, fleet, plan), workloads, drivers)
+    return Observation(fleet, plan.survey, converge(copy, fleet, plan), workloads, drivers)
 
 
 def natural_order(name: str) -> list[str | int]:
@@ -55,7 +60,7 @@ def natural_order(name: str) -> list[str | int]:
 def describe_machines(seen: Observation) -> list[dict[str, Any]]:
     survey = seen.survey
     # The survey has no draft for a Node that is another owner's, but the report shows that Node too.
-    bound, without_node = bind(seen.hosts, NodeIndex(survey.nodes, survey.records, survey.policy.owner), Problems())
+    bound, without_node = bind(seen.fleet.hosts, seen.index, Problems())
     pending = _pending(seen.rehearsed)
     planned = {step.after.name: step.after for step in seen.rehearsed.applied}
     machines = [_machine(host) for host in without_node if host.has_bmc or not host.is_jump_host]
@@ -70,6 +75,22 @@ def describe_machines(seen: Observation) -> list[dict[str, Any]]:
             pending[name].append(_change("cordon", "uncordon", "an earlier drain left it", disruptive=False))
         machines.append(machine | {"name": name, "node": _node(node, after, seen), "pending": pending[name]})
     return sorted(machines, key=lambda machine: natural_order(machine["name"]))
+
+
+def describe_other_nodes(seen: Observation) -> list[dict[str, Any]] | None:
+    """The Nodes of no host, in this run or outside it. None where the rest of the inventory is not known."""
+    if seen.fleet.inventory is None:
+        return None
+    covered = {
+        name for host in (*seen.fleet.hosts, *seen.fleet.inventory.others()) for name in seen.index.candidates(host)
+    }
+    described = []
+    for name in sorted(seen.survey.nodes.keys() - covered, key=natural_order):
+        node, record = seen.survey.nodes[name], seen.survey.records.get(name)
+        managed = record if record and record.host else None
+        origin = {"owner": managed and managed.owner, "recorded_host": managed and managed.host}
+        described.append(_node(node, node, seen) | origin)
+    return described
 
 
 def _machine(host: Host) -> dict[str, Any]:
@@ -120,10 +141,12 @@ def _pending(rehearsed: NodesResult) -> defaultdict[str, list[dict[str, Any]]]:
 def _edit(edit: Edit, holds: Sequence[Hold] = ()) -> dict[str, Any]:
     return {
         **_change(edit.mark.kind, edit.summary, edit.why, edit.disruptive),
+        "change": edit.change,
         "source": edit.source or edit.source_before,
         "held_by": [{"guard": hold.guard, "reason": hold.why} for hold in holds],
     }
 
 
 def _change(kind: str, summary: str, reason: str, disruptive: bool) -> dict[str, Any]:
-    return {"kind": kind, "summary": summary, "reason": reason, "disruptive": disruptive, "source": None, "held_by": []}
+    described = {"kind": kind, "summary": summary, "reason": reason, "disruptive": disruptive}
+    return described | {"change": None, "source": None, "held_by": []}

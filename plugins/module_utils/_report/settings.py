@@ -9,6 +9,7 @@ from pathlib import Path
 from .._common import values
 from .._common.errors import InvalidValueError
 from .._common.variables import Variables, variable
+from .baseline import BASELINE, FirmwareBaseline, read_baseline
 
 
 @values.kind("path")
@@ -50,8 +51,17 @@ class ReportSettings:
         "report_rows",
         _rows,
         40,
-        "How many machines the terminal shows, the most urgent first, or V(all). Files hold all.",
+        "How many machines the terminal shows, the most urgent first, or V(all). Unless it is set, a larger fleet "
+        "shows only those that need attention, and C(-v) shows all. Files hold all.",
     )
+    firmware: FirmwareBaseline = variable(
+        BASELINE,
+        read_baseline,
+        {},
+        "The wanted C(bios) and C(bmc) versions, in quotes, by server model. What it leaves out is compared with the "
+        "most common version of its model.",
+    )
+    rows_given: bool = False
 
     @property
     def files(self) -> dict[str, Path]:
@@ -60,7 +70,7 @@ class ReportSettings:
 
 def read_report_settings(variables: Variables) -> ReportSettings:
     """A bad path is found before any BMC is read."""
-    settings = variables.load(ReportSettings)
+    settings = variables.load(ReportSettings, rows_given=variables.raw("report_rows") is not None)
     first: dict[Path, str] = {}
     for form, path in settings.files.items():
         if (twin := first.setdefault(path, form)) != form:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from .._common.text import counted, printable, some, table
 from .._model.node import Json
-from .attention import FIRMWARE_NAMES, remarks_by_host, urgency
+from .attention import remarks_by_host, urgency
+from .firmware import FIRMWARE_NAMES
 
 _REMARKS = 3
 

@@ -11,9 +11,9 @@ from ...module_utils._bmc.verdicts.health import COMPONENTS
 from ...module_utils._common.text import counted
 from ...module_utils._model.marks import DEGRADED, HEALTH, OK, SECURITY, UNKNOWN
 from ...module_utils._model.node import Json
-from ...module_utils._report.attention import FIRMWARE_NAMES, findings, remarks_by_host, urgency
+from ...module_utils._report.attention import findings, remarks_by_host, urgency
 from ...module_utils._report.document import is_held
-from ...module_utils._report.firmware import odd_ones_out
+from ...module_utils._report.firmware import FIRMWARE_NAMES, odd_ones_out
 
 # From the worst to the best, which is how a column of them sorts. None is a machine or a part with nothing to read.
 _STATES = ("Critical", DEGRADED, "Warning", UNKNOWN, OK, None)

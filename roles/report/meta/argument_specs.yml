@@ -35,8 +35,13 @@ argument_specs:
       report_rows:
         type: str
         default: 40
-        description: How many machines the terminal shows, the most urgent first, or V(all). Files
+        description: How many machines the terminal shows, the most urgent first, or V(all). Unless
+          it is set, a larger fleet shows only those that need attention, and C(-v) shows all. Files
           hold all.
+      report_firmware_baseline:
+        type: dict
+        description: The wanted C(bios) and C(bmc) versions, in quotes, by server model. What it leaves
+          out is compared with the most common version of its model.
       bmc_address:
         type: str
         description: The BMC, as C(host), C(host:port), an IPv6 address or an https URL. It may differ

@@ -70,6 +70,10 @@ BY_TYPE = {
 BY_ENDING = {
     ("_timeout", "_after", "_lease_wait"): TIME,
     ("_password",): [["pass word", "pass word\n"], [" pass word "], [1234, "1234"]],
+    ("report_firmware_baseline",): [
+        [*tree({"DL380 Gen10": {"bmc": "2.80"}}), *as_json([{"model": "ProLiant DL380 Gen10", "ilo": "2.80"}])],
+        tree({"DL380 Gen10": {"bios": "2.80"}}),
+    ],
     ("_labels", "_baseline"): PAIRS,
     ("_products", "_deployments"): MANIFESTS,
     ("bmc_proxy", "node_sitter_proxy"): [text("http://proxy.example.com:3128")],

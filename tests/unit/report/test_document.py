@@ -6,7 +6,17 @@ import pytest
 
 from plugins.module_utils._model.ownership import with_ownership
 from tests.unit.nodes.world import FENCE, World
-from tests.unit.report.fleets import DATA, DRIVER, GPU, POOLS, SERVER, machine, report_of, troubled_report
+from tests.unit.report.fleets import (
+    DATA,
+    DRIVER,
+    GPU,
+    POOLS,
+    SERVER,
+    datacentre_report,
+    machine,
+    report_of,
+    troubled_report,
+)
 
 
 def summaries(entry):
@@ -40,7 +50,17 @@ def test_the_json_keeps_the_shape_of_its_version():
     report["pools"][0] |= {"joining": ["vm1"], "leaving": ["gpu1"]}
     pinned = Path(__file__).with_name(f"version_{report['version']}.txt").read_text().splitlines()
     assert (report["format"], report["generated_at"]) == ("metalpool.k8s/report", "2027-01-15T08:00:00Z")
-    assert sorted(shape(json.loads(json.dumps(report)))) == pinned
+    assert set(pinned) - shape(json.loads(json.dumps(report))) == set()
+
+
+def test_the_keys_added_to_version_1_are_pinned_too():
+    """The facts have tests of their own."""
+    report = json.loads(json.dumps(datacentre_report()))
+    report["pools"][0]["capacity"]["unjudged"] = [{"pod": "default/a", "reason": "it has resourceClaims"}]
+    released, added = (
+        Path(__file__).with_name(f"version_1{end}.txt").read_text().splitlines() for end in ("", "_added")
+    )
+    assert sorted(path for path in shape(report) - set(released) if ".hardware." not in path) == added
 
 
 def test_totals_and_order():
