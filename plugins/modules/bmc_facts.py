@@ -90,7 +90,9 @@ ansible_facts:
           contains:
             architecture: {description: 'As Kubernetes spells it, such as V(amd64).', type: str}
             sockets: {description: How many there are., type: int}
-            cores: {description: The cores of all of them., type: int}
+            cores: {description: The installed cores of all of them., type: int}
+            enabled_cores: {description: 'Those of the cores that the BIOS leaves on, where the BMC says.',
+              type: int}
             threads: {description: The threads of all of them., type: int}
             virtualization: {description: 'The BIOS switch, for which V(Auto) gives V(null).', type: bool}
             iommu: {description: 'The BIOS switch, for which V(Auto) gives V(null).', type: bool}
@@ -131,21 +133,23 @@ ansible_facts:
               type: str
               choices: [OK, Degraded, Unknown]
             findings:
-              description: What is at fault, and what could not be read.
+              description: What is at fault, with the place and the numbers of each part, and what could
+                not be read.
               type: list
               elements: dict
               sample:
-                - {component: storage, status: Critical, part: drive in box 1 bay 3, message: 'storage
-                    Critical: drive in box 1 bay 3'}
+                - {component: power, status: Critical, part: power supply in bay 2, message: 'power Critical:
+                    power supply in bay 2 (spare part 866793-001)', location: bay 2, model: 865438-B21,
+                  part_number: null, spare_part_number: 866793-001, serial: 5WBYE0EXAMPLE}
             system:
-              description: The BMC's own verdict, which covers power supplies and more.
+              description: The BMC's own verdict on the host system.
               type: str
               choices: [OK, Warning, Critical]
             components:
               description: 'Each component''s health: V(OK), V(Warning), V(Critical) or V(null).'
               type: dict
               sample: {bios: OK, fans: OK, temperatures: OK, battery: OK, processors: OK, memory: OK,
-                network: OK, storage: OK}
+                network: OK, storage: OK, power: OK, system: OK}
         security:
           description: The verdict on the BIOS settings.
           type: dict
@@ -161,9 +165,10 @@ ansible_facts:
               sample:
                 - {setting: SecureBootStatus, value: Disabled, wanted: Enabled, message: 'SecureBootStatus
                     is Disabled, wanted Enabled'}
-            skipped: {description: The baseline's settings that this iLO generation lacks., type: list,
+            skipped: {description: The baseline's settings that do not apply to this server., type: list,
               elements: str}
-            secure_boot: {description: Whether Secure Boot is in force., type: bool}
+            secure_boot: {description: 'Whether Secure Boot is in force, which in SetupMode it is not.',
+              type: bool}
             tpm: {description: Whether a TPM is present and enabled., type: bool}
 """
 

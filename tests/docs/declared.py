@@ -27,7 +27,13 @@ _ACTION_OF = {"nodes": "fleet"}
 _TYPES = {str: "str", int: "int", bool: "bool"}
 _SAMPLES = {
     HealthFinding: HealthFinding(
-        "storage", "Critical", "drive in box 1 bay 3", "storage Critical: drive in box 1 bay 3"
+        *(
+            "power",
+            "Critical",
+            "power supply in bay 2",
+            "power Critical: power supply in bay 2 (spare part 866793-001)",
+        ),
+        *("bay 2", "865438-B21", None, "866793-001", "5WBYE0EXAMPLE"),
     ),
     SecurityFinding: SecurityFinding(
         "SecureBootStatus", "Disabled", "Enabled", "SecureBootStatus is Disabled, wanted Enabled"

@@ -20,6 +20,15 @@ Kind = Literal[
     "cancelled",
     "internal",
 ]
+NOT_IMPLEMENTED = (404, 405, 501)
+# These come with a 400 too. The last is Dell's "iDRAC is not ready".
+BUSY_MESSAGES = (
+    "ResourceNotReadyRetry",
+    "SessionLimitExceeded",
+    "CreateLimitReachedForResource",
+    "ServiceTemporarilyUnavailable",
+    "SWC0700",
+)
 
 
 @dataclass(frozen=True)
@@ -41,10 +50,34 @@ class BmcError(Exception):
 class ResourceError(Exception):
     """One resource is unreadable. The facts that rest on it are unknown, and the reading goes on."""
 
-    def __init__(self, path: str, reason: str, *, status: int | None = None, busy: bool = False) -> None:
+    def __init__(self, path: str, reason: str, *, status: int | None = None, code: str = "") -> None:
+        """`code` is the name of the BMC's own message."""
         super().__init__(f"{path.partition('?')[0][:200]} {reason}")
         self.status = status
-        self.busy = busy
+        self.code = code
+
+    @property
+    def busy(self) -> bool:
+        """The BMC says "ask again later"."""
+        return self.status in (429, 503) or self.code in BUSY_MESSAGES
+
+    @property
+    def is_stumble(self) -> bool:
+        """The BMC failed without saying why. It may be starting, or this resource may be broken for good."""
+        return self.status in (500, 502, 504)
+
+    @property
+    def is_not_offered(self) -> bool:
+        """This firmware, or its licence, lacks the resource."""
+        return self.status in NOT_IMPLEMENTED or "licen" in self.code.lower()
+
+
+class HollowError(ResourceError):
+    """The reply says what kind of resource it is, and nothing else."""
+
+    @property
+    def is_not_offered(self) -> bool:
+        return True
 
 
 def setting(option: str) -> str:

@@ -53,7 +53,8 @@ class Bios:
 class Cpu:
     architecture: str | None = fact("As Kubernetes spells it, such as V(amd64).")
     sockets: int | None = fact("How many there are.")
-    cores: int | None = fact("The cores of all of them.")
+    cores: int | None = fact("The installed cores of all of them.")
+    enabled_cores: int | None = fact("Those of the cores that the BIOS leaves on, where the BMC says.")
     threads: int | None = fact("The threads of all of them.")
     virtualization: bool | None = fact("The BIOS switch, for which V(Auto) gives V(null).")
     iommu: bool | None = fact("The BIOS switch, for which V(Auto) gives V(null).")
@@ -87,8 +88,10 @@ class Network:
 @dataclass(frozen=True)
 class Health:
     status: str = fact("The verdict.", "Unknown", _VERDICTS)
-    findings: tuple[HealthFinding, ...] = fact("What is at fault, and what could not be read.", ())
-    system: str | None = fact("The BMC's own verdict, which covers power supplies and more.", None, SEVERITIES)
+    findings: tuple[HealthFinding, ...] = fact(
+        "What is at fault, with the place and the numbers of each part, and what could not be read.", ()
+    )
+    system: str | None = fact("The BMC's own verdict on the host system.", None, SEVERITIES)
     components: Mapping[str, str | None] = fact(
         "Each component's health: V(OK), V(Warning), V(Critical) or V(null).", dict.fromkeys(COMPONENTS), SEVERITIES
     )
@@ -98,8 +101,8 @@ class Health:
 class Security:
     status: str = fact("The verdict.", "Unknown", _VERDICTS)
     findings: tuple[SecurityFinding, ...] = fact("The settings that differ from the baseline, or are unknown.", ())
-    skipped: tuple[str, ...] = fact("The baseline's settings that this iLO generation lacks.", ())
-    secure_boot: bool | None = fact("Whether Secure Boot is in force.")
+    skipped: tuple[str, ...] = fact("The baseline's settings that do not apply to this server.", ())
+    secure_boot: bool | None = fact("Whether Secure Boot is in force, which in SetupMode it is not.")
     tpm: bool | None = fact("Whether a TPM is present and enabled.")
 
 

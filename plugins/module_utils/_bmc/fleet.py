@@ -106,6 +106,8 @@ def _unusable(server: Server, error: ResourceError) -> ReadError:
     cause = f"Cannot read {server.address}: {error}."
     if error.busy:
         return ReadError("busy", f"{cause} It is starting up or out of sessions: try again, or close some sessions.")
+    if error.is_stumble:
+        return ReadError("busy", f"{cause} It may be starting up: try again, and reset it if this lasts.")
     if error.status in (401, 403):
         return ReadError("auth", f"{cause} Give the account in {setting('username')} the right to read the system.")
     return ReadError("protocol", f"{cause} Check that {setting('address')} names a Redfish BMC, and reset it if so.")

@@ -13,6 +13,7 @@ from .._common.variables import Variable, Variables, declared, variable
 from .addresses import Proxy, authority, parse_address, parse_proxy
 from .verdicts.health import COMPONENTS
 from .verdicts.security import DEFAULT_BASELINE, Baseline
+from .verdicts.spare_ports import is_mac
 
 DEFAULT_TIMEOUT = 60
 MAX_TIMEOUT = 3600
@@ -50,6 +51,15 @@ def _components(value: object) -> tuple[str, ...]:
     if unknown or not names:
         raise InvalidValueError(f"must list some of {', '.join(COMPONENTS)}{unknown}")
     return tuple(name for name in COMPONENTS if name in names)
+
+
+@values.kind("list", elements="str")
+def _spare_ports(value: object) -> tuple[str, ...]:
+    """A port's name may hold spaces, so in text only commas and lines separate names."""
+    is_plain = isinstance(value, str) and not value.lstrip().startswith("[")
+    entries = [entry.strip() for entry in re.split(r"[,\n]", str(value))] if is_plain else values.names(value)
+    split = (entry.split() if all(map(is_mac, entry.split())) else [entry] for entry in entries)
+    return tuple(port for ports in split for port in ports)
 
 
 @values.kind("dict")
@@ -168,6 +178,13 @@ class Server(Endpoint):
     health_components: tuple[str, ...] = variable(
         "nodes_health_components", _components, list(COMPONENTS), "The components that decide C(health.status)."
     )
+    spare_ports: tuple[str, ...] = variable(
+        "nodes_spare_ports",
+        _spare_ports,
+        [],
+        "The network ports that are meant to have no cable, each as a name, a MAC address or a pattern such as "
+        "V(port 2 of *). They do not count for C(network).",
+    )
     security_baseline: Baseline = variable(
         "nodes_security_baseline",
         _baseline,
@@ -178,8 +195,8 @@ class Server(Endpoint):
 
     def as_options(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in SERVER_OPTIONS}
-        lists = {"health_components": list(self.health_components), "security_baseline": dict(self.security_baseline)}
-        return {**own, **super().as_options(), **lists}
+        lists = {"health_components": list(self.health_components), "spare_ports": list(self.spare_ports)}
+        return {**own, **super().as_options(), **lists, "security_baseline": dict(self.security_baseline)}
 
 
 SERVER_OPTIONS = {each.option: each for each in declared(Server) if each.name not in ("bmc_address", "bmc_via")}

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from jmespath.parser import ParsedResult
 
 # Most servers have no battery, only iLO reports on the BIOS, and not every BMC monitors the network.
-_OFTEN_ABSENT = ("battery", "bios", "network")
+_OFTEN_ABSENT = ("battery", "bios", "network", "power")
 
 
 @dataclass(frozen=True)

@@ -146,6 +146,8 @@ argument_specs:
           - memory
           - network
           - storage
+          - power
+          - system
         default:
           - bios
           - fans
@@ -155,7 +157,15 @@ argument_specs:
           - memory
           - network
           - storage
+          - power
+          - system
         description: The components that decide C(health.status). It may differ between hosts.
+      nodes_spare_ports:
+        type: list
+        elements: str
+        description: The network ports that are meant to have no cable, each as a name, a MAC address
+          or a pattern such as V(port 2 of *). They do not count for C(network). It may differ between
+          hosts.
       nodes_security_baseline:
         type: dict
         default:

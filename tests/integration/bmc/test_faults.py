@@ -12,7 +12,7 @@ FAULTS = {
     "broken-json": ("protocol", "not valid JSON"),
     "deep-json": ("protocol", "64 levels"),
     "flood": ("protocol", "8 MiB"),
-    "odd-error": ("protocol", "HTTP 500"),
+    "odd-error": ("busy", "HTTP 500"),
     "circle": ("protocol", "circle"),
     "busy": ("busy", "HTTP 503"),
 }

@@ -15,6 +15,10 @@ REPLIES = {
     "bad-request": error_reply(400, "QueryNotSupported"),
     "not-ready": error_reply(400, "ResourceNotReadyRetry"),
     "busy": error_reply(503, "SessionLimitExceeded"),
+    "stumble": error_reply(500, "InternalError"),
+    "idrac-not-ready": error_reply(400, "SWC0700", "IDRAC.2.8"),
+    "password-expired": error_reply(403, "PasswordChangeRequired"),
+    "unauthorized": error_reply(401, "NoValidSession"),
     "odd-error": Reply(500, b'["not the standard shape"]'),
 }
 # These act on the connection, or on the true reply.

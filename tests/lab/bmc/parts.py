@@ -10,15 +10,20 @@ class Part(NamedTuple):
     aggregate: str
     glance: str
     kinds: tuple[str, ...] = ()
-    thermal: str | None = None
+    array: tuple[str, ...] = ()
     ribcl: tuple[str, ...] = ()
 
 
 PARTS = {
     "bios": Part("BiosOrHardwareHealth", "BIOS_HARDWARE"),
     "battery": Part("SmartStorageBattery", "BATTERY"),
-    "fan": Part("Fans", "FANS", thermal="Fans", ribcl=("FANS", "FAN")),
-    "temperature": Part("Temperatures", "TEMPERATURE", thermal="Temperatures", ribcl=("TEMPERATURE", "TEMP")),
+    "fan": Part("Fans", "FANS", array=("Thermal", "Fans"), ribcl=("FANS", "FAN")),
+    "temperature": Part(
+        "Temperatures", "TEMPERATURE", array=("Thermal", "Temperatures"), ribcl=("TEMPERATURE", "TEMP")
+    ),
+    "supply": Part(
+        "PowerSupplies", "POWER_SUPPLIES", array=("Power", "PowerSupplies"), ribcl=("POWER_SUPPLIES", "SUPPLY")
+    ),
     "cpu": Part("Processors", "PROCESSOR", ("Processor",), ribcl=("PROCESSORS", "PROCESSOR")),
     "dimm": Part("Memory", "MEMORY", ("Memory",), ribcl=("MEMORY", "MEMORY_DETAILS", "CPU_1")),
     "port": Part("Network", "NETWORK", ("EthernetInterface",), ribcl=("NIC_INFORMATION", "NIC")),
@@ -41,8 +46,9 @@ def _fail_redfish(tree, part, health):
     broken = [system]
     for kind in part.kinds:
         broken += [resource for resource in _of_kind(tree, kind) if _is_present(resource)][:1]
-    if part.thermal:
-        broken += [item for thermal in _of_kind(tree, "Thermal") for item in thermal.get(part.thermal, [])][:1]
+    if part.array:
+        kind, key = part.array
+        broken += [item for holder in _of_kind(tree, kind) for item in holder.get(key, [])][:1]
     for resource in broken:
         resource.setdefault("Status", {})["Health"] = health
     aggregates = system.get("Oem", {}).get("Hpe", {}).get("AggregateHealthStatus")
@@ -59,6 +65,7 @@ def _is_present(resource):
 
 
 def _fail_ribcl(tree, part, health):
+    system_of(tree)["Status"]["Health"] = health
     word = "Failed" if health == "Critical" else "Degraded"
     node = tree["/ribcl"]["GET_EMBEDDED_HEALTH_DATA"]
     node["HEALTH_AT_A_GLANCE"][part.glance] = {"STATUS": word}

@@ -12,7 +12,16 @@ MANAGER = f"{ROOT}/Managers/1"
 
 MODELS = {4: "ProLiant DL380 Gen9", 5: "ProLiant DL380 Gen10", 6: "ProLiant DL380 Gen11", 7: "ProLiant DL380 Gen12"}
 FIRMWARE = {4: "iLO 4 v2.20", 5: "iLO 5 v2.72", 6: "iLO 6 v1.66", 7: "1.14.00 May 28 2025", None: "3.1.4"}
-AGGREGATES = ("BiosOrHardwareHealth", "Fans", "Temperatures", "Processors", "Memory", "Network", "Storage")
+AGGREGATES = (
+    "BiosOrHardwareHealth",
+    "Fans",
+    "Temperatures",
+    "Processors",
+    "Memory",
+    "Network",
+    "Storage",
+    "PowerSupplies",
+)
 
 
 @dataclass(frozen=True)
@@ -121,6 +130,7 @@ def _build_redfish(tree, spec):
     ilo = spec.generation is not None
     cores = spec.cores_per_socket
     cpu = {"ProcessorType": "CPU", "InstructionSet": "x86-64", "TotalCores": cores, "TotalThreads": 2 * cores}
+    cpu |= {"Oem": {"Hpe": {"CoresEnabled": cores}}} if ilo else {"TotalEnabledCores": cores}
     processors = [{**cpu, "Socket": f"Proc {number + 1}", "Status": _ok()} for number in range(spec.sockets)]
     if not ilo:
         processors += [{"ProcessorType": "GPU", "Model": spec.gpu_model, "Status": _ok()} for _ in range(spec.gpus)]
@@ -159,7 +169,7 @@ def _build_redfish(tree, spec):
         "EthernetInterfaces": _collect(tree, f"{SYSTEM}/EthernetInterfaces", "EthernetInterface", ports),
         "Storage": _storage(tree, spec),
         "Links": {
-            "Chassis": [_add(tree, CHASSIS, "Chassis", Thermal=thermal, PCIeDevices=devices)],
+            "Chassis": [_add(tree, CHASSIS, "Chassis", Thermal=thermal, Power=_power(tree, spec), PCIeDevices=devices)],
             "ManagedBy": [{"@odata.id": MANAGER}],
         },
         "Oem": {"Hpe": _hpe_extension(tree, spec)} if ilo else {},
@@ -176,12 +186,28 @@ def _build_redfish(tree, spec):
     )
 
 
+def _power(tree, spec):
+    supplies = [
+        {
+            "Name": f"Power Supply {bay}",
+            "Model": "LAB-800W",
+            "SparePartNumber": "800100-001",
+            "SerialNumber": f"{spec.serial}P{bay}",
+            "Oem": {"Hpe": {"BayNumber": bay}} if spec.generation else {},
+            "Status": _ok(),
+        }
+        for bay in (1, 2)
+    ]
+    return _add(tree, f"{CHASSIS}/Power", "Power", PowerSupplies=supplies, Redundancy=[{"Status": _ok()}])
+
+
 def _storage(tree, spec):
     drives = [
         _add(
             tree,
             f"{SYSTEM}/Storage/1/Drives/{bay}",
             "Drive",
+            Model=f"LAB-{protocol}-{media}",
             MediaType=media,
             Protocol=protocol,
             SerialNumber=f"{spec.serial}D{bay}",
@@ -194,6 +220,7 @@ def _storage(tree, spec):
     volumes = [{"Name": "Boot", "RAIDType": level, "Status": _ok()} for level in spec.volumes if spec.powered]
     controller = {
         "Name": "Lab RAID",
+        "StorageControllers": [{"Status": _ok()}],
         "Drives": drives,
         "Volumes": _collect(tree, f"{SYSTEM}/Storage/1/Volumes", "Volume", volumes),
         "Status": _ok(),
@@ -278,10 +305,11 @@ def _embedded_health(spec):
 
     cores = spec.cores_per_socket
     technology = f"{cores}/{cores} cores; {2 * cores} threads"
-    glance = ["BIOS_HARDWARE", "FANS", "TEMPERATURE", "PROCESSOR", "MEMORY", "NETWORK", "STORAGE"]
+    glance = ["BIOS_HARDWARE", "FANS", "TEMPERATURE", "PROCESSOR", "MEMORY", "NETWORK", "STORAGE", "POWER_SUPPLIES"]
     drives = [part(f"Port 1I Box 1 Bay {bay}") for bay, _, protocol in spec.disks if protocol != "NVMe"]
     return {
         "FANS": {"FAN": [part("Fan 1"), part("Fan 2")]},
+        "POWER_SUPPLIES": {"SUPPLY": [part(f"Power Supply {bay}", SPARE="800100-001") for bay in (1, 2)]},
         "TEMPERATURE": {"TEMP": [part("Inlet Ambient")]},
         "PROCESSORS": {
             "PROCESSOR": [part(f"Proc {number + 1}", EXECUTION_TECHNOLOGY=technology) for number in range(spec.sockets)]

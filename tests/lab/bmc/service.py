@@ -24,8 +24,8 @@ def json_reply(resource, status=200, headers=None):
     return Reply(status, json.dumps(resource).encode(), headers or {})
 
 
-def error_reply(status, message_id):
-    details = [{"MessageId": f"Base.1.4.{message_id}"}]
+def error_reply(status, message_id, registry="Base.1.4"):
+    details = [{"MessageId": f"{registry}.{message_id}"}]
     return json_reply({"error": {"code": "Base.1.4.GeneralError", "@Message.ExtendedInfo": details}}, status)
 
 
@@ -34,6 +34,7 @@ class Service:
 
     `log` holds (method, target) of every request. `sessions` holds the open sessions; `logins` and `refusals`
     count the accepted and the refused passwords. `expand` and `page_size` change how collections are served.
+    With `session_life`, every session ends each time that the BMC has had that many requests.
     """
 
     def __init__(self, tree, username, password):
@@ -42,6 +43,7 @@ class Service:
         self.password = password
         self.expand = True
         self.page_size = None
+        self.session_life = None
         self.log = []
         self.sessions = {}
         self.logins = 0
@@ -67,6 +69,8 @@ class Service:
 
     def answer(self, method, target, headers, body, *, refuse_login=False):
         path = key_of(target.partition("?")[0])
+        if self.session_life and self.requests % self.session_life == 1:
+            self.sessions.clear()
         tree = with_failures(self.tree, self._failures) if self._failures else self.tree
         if method == "POST" and path.endswith("/sessions"):
             return self._log_in(path, json.loads(body), refuse_login)

@@ -78,4 +78,4 @@ def test_a_real_ilo4_that_is_on(ilo4):
     assert (facts["cpu"]["cores"], facts["cpu"]["threads"]) == (16, 32)
     assert facts["gpu"] == {"count": 1, "models": ["HAWAII XTGL"]}
     assert facts["storage"] == {"hdd": 1, "ssd": 0, "nvme": 0, "raid_levels": ["RAID0"]}
-    assert messages(facts["health"]) == ["memory Unknown: iLO reports MEMORY as Other"]
+    assert (facts["health"]["status"], facts["health"]["components"]["power"]) == ("OK", "OK")

@@ -20,7 +20,7 @@ def test_every_generation_tells_the_same_hardware_however_it_serves_collections(
     facts = read(tree, serving=serving)
     assert shape(facts) == shape(Facts().as_json())
     assert (facts["uuid"], facts["serial"], facts["power_state"]) == (Spec("a").uuid, Spec("a").serial, "On")
-    assert list(facts["cpu"].values()) == ["amd64", 2, 32, 64, True, True]
+    assert list(facts["cpu"].values()) == ["amd64", 2, 32, 32, 64, True, True]
     assert facts["memory"] == {"gib": 512, "persistent_gib": None if generation == 4 else 64}
     assert facts["gpu"] == {"count": 3, "models": ["NVIDIA L40S"]}
     assert facts["storage"] == {"hdd": 4, "ssd": 2, "nvme": 1, "raid_levels": ["RAID1"]}

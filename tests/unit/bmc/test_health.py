@@ -43,6 +43,7 @@ def test_a_finding_names_the_failed_part_once(generation, part, message):
         ("port", "network Warning: Port 1"),
         ("disk", "storage Warning: drive in port 1i box 1 bay 1"),
         ("battery", "battery Warning"),
+        ("supply", "power Warning: Power Supply 1 (spare part 800100-001)"),
     ],
 )
 def test_ilo4_names_the_failed_part(part, message):
@@ -200,19 +201,41 @@ def parts_of(tree, component):
     else:
         base = f"{SYSTEM}/{'ethernetinterfaces' if component == 'network' else component}/"
         parts = [resource for path, resource in tree.items() if path.startswith(base) and "Status" in resource]
+        parts += [controller for storage in parts for controller in storage.get("StorageControllers", ())]
     assert parts
     return parts
 
 
+SILENT = [{"State": "Enabled"}, {"State": None, "Health": None}, {}, None]
+
+
 @pytest.mark.parametrize("component", ["fans", "temperatures", "network", "storage"])
-@pytest.mark.parametrize("status", [{"State": "Enabled", "Health": None}, {}, None], ids=str)
-def test_a_component_none_of_whose_parts_reports_is_unknown(component, status):
+@pytest.mark.parametrize(
+    ("status", "system"),
+    [
+        ({"State": "Enabled", "Health": None}, "OK"),
+        *((status, system) for status in SILENT for system in (None, "Warning")),
+    ],
+    ids=str,
+)
+def test_parts_that_fail_to_report_or_that_nothing_vouches_for_are_unknown(component, status, system):
     tree = build_server("a", generation=None)
+    tree[SYSTEM]["Status"]["Health"] = system
     for part in parts_of(tree, component):
         part["Status"] = status
     health = read(tree)["health"]
     assert health["status"] == "Unknown"
-    assert messages(health) == [f"{component} Unknown: none of its parts reports a health"]
+    assert messages(health)[0] == f"{component} Unknown: none of its parts reports a health"
+
+
+@pytest.mark.parametrize("component", ["fans", "temperatures", "network", "storage", "memory", "processors"])
+@pytest.mark.parametrize("status", SILENT, ids=str)
+def test_parts_that_never_report_are_not_monitored_on_a_sound_system(component, status):
+    tree = build_server("a", generation=None)
+    for part in parts_of(tree, component):
+        part["Status"] = status
+    health = read(tree)["health"]
+    assert (health["status"], health["findings"], health["components"][component]) == ("OK", [], None)
 
 
 @pytest.mark.parametrize("component", ["fans", "temperatures", "network", "storage"])

@@ -10,7 +10,7 @@ import pytest
 from plugins.module_utils._bmc.errors import BmcError, ResourceError
 from tests.lab.bmc import build_server
 from tests.lab.bmc.parts import PARTS, with_failures
-from tests.unit.bmc.support import read
+from tests.unit.bmc.support import SYSTEM, read
 
 GENERATIONS = [4, 5, 6, None]
 JUNK = [None, True, -1, 1e999, 10**30, "", "junk", "{{ 7 * 7 }}", [], [None], ["junk"], {}, {"junk": []}]
@@ -81,6 +81,7 @@ def test_damage_makes_no_bad_server_ok(generation):
 @pytest.mark.parametrize("generation", GENERATIONS)
 def test_nothing_is_ok_without_evidence(generation):
     tree = without(server(generation), ("OK", "Locked"))
+    tree.pop(f"{SYSTEM}/secureboot", None)  # Its evidence is a bare true, which is also among the junk.
     statuses = {facts[name]["status"] for facts in readings(tree, seed=3) for name in ("health", "security")}
     assert "Unknown" in statuses
     assert "OK" not in statuses

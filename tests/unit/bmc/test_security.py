@@ -44,10 +44,10 @@ def test_a_baseline_that_is_wholly_skipped_is_not_ok():
     assert facts["security"]["status"] == "Unknown"
 
 
-def test_another_vendor_needs_its_own_baseline_to_be_ok():
+def test_another_vendor_is_judged_by_its_own_names_in_a_baseline_of_the_users():
     tree = build_server("a", generation=None)
     tree[BIOS]["Attributes"]["AssetTagProtection"] = "Disabled"
-    assert read(tree)["security"]["status"] == "Unknown"
+    assert read(tree, security_baseline={"UefiShellStartup": "Disabled"})["security"]["status"] == "Unknown"
     baseline = {"SecureBootStatus": "Enabled", "ProcAes": True, "SvmMode": "enable"}
     assert read(tree, security_baseline=baseline)["security"]["status"] == "OK"
     assert messages(read(tree, security_baseline={"SvmMode": False})["security"]) == [

@@ -85,6 +85,10 @@ BY_ENDING = {
     ("stackable_release",): [text("26.3.0")],
     ("stackable_kubelet_dir",): [text("/var/lib/kubelet")],
     ("flink_operator_version",): [text("1.12.0")],
+    ("nodes_spare_ports",): [
+        [*as_json(["Port 1", "eno*"]), "Port 1, eno*", "Port 1\neno*\n"],
+        words("94:40:c9:5c:86:bd", "94:40:c9:5c:86:be"),
+    ],
     # A comma may be part of a flag or of a path.
     ("node_sitter_kubelet_flags",): [[*as_json(["--a=1,2", "--b"]), "--a=1,2 --b", "--a=1,2\n--b"]],
     ("node_sitter_certificates",): [[*as_json(["a.pem", "b.pem"]), "a.pem\nb.pem\n"]],

@@ -37,6 +37,8 @@ IOMMU = (
 SRIOV = ("sriov", "sriovglobalenable", "sriovsupport", "sriovenable")
 _AES = ("aesni", "procaes")
 _ILO4_LACKS = ("UefiShellScriptVerification",)
+_HPE_ONLY = ("AssetTagProtection", "UefiShellScriptVerification", "UefiShellStartup")
+_NO_BIOS = "this BMC offers no BIOS settings"
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class BiosSettings:
 def read_settings(machine: Machine) -> BiosSettings:
     link = related(machine.hpe, "BIOS") or related(machine.system, "Bios")
     if link is None:
-        return BiosSettings({}, "this BMC offers no BIOS settings")
+        return BiosSettings({}, _NO_BIOS)
     try:
         bios = machine.browser.get(link)
     except ResourceError as error:
@@ -64,8 +66,9 @@ def read_settings(machine: Machine) -> BiosSettings:
     return BiosSettings({name: value for name, value in values.items() if value is not None})
 
 
-def read_secure_boot(machine: Machine, settings: BiosSettings) -> bool | None:
-    if machine.is_ilo and (status := as_switch(settings.values.get("SecureBootStatus"))) is not None:
+def read_secure_boot(machine: Machine, settings: BiosSettings) -> str | None:
+    """Enabled, Disabled, or the mode in which it is switched on and yet lets anything boot."""
+    if machine.is_ilo and (status := _word(as_switch(settings.values.get("SecureBootStatus")))):
         return status
     try:
         resource = machine.browser.get(related(machine.system, "SecureBoot") or related(machine.hpe, "SecureBoot"))
@@ -74,7 +77,9 @@ def read_secure_boot(machine: Machine, settings: BiosSettings) -> bool | None:
     enabled = resource.get("SecureBootEnable")
     current = None if machine.why_idle else as_switch(text(resource, "SecureBootCurrentBoot"))
     # SecureBootEnable is a wish for the next boot, and protects nothing until then.
-    return (enabled and current is not False) if isinstance(enabled, bool) else current
+    is_on = (enabled and current is not False) if isinstance(enabled, bool) else current
+    mode = text(resource, "SecureBootMode")
+    return mode if mode in ("SetupMode", "AuditMode") and (is_on or enabled is True) else _word(is_on)
 
 
 def read_tpm(system: Resource, settings: BiosSettings) -> bool | None:
@@ -88,16 +93,26 @@ def read_tpm(system: Resource, settings: BiosSettings) -> bool | None:
 
 
 def check_baseline(
-    machine: Machine, settings: BiosSettings, secure_boot: bool | None, baseline: Baseline
+    machine: Machine, settings: BiosSettings, secure_boot: str | None, baseline: Baseline
 ) -> SecurityVerdict:
-    # The default baseline is in HPE's terms, and others use some of its names with other meanings.
-    values = {} if baseline == DEFAULT_BASELINE and not machine.is_ilo else dict(settings.values)
-    aes = None if machine.is_ilo else settings.switch(_AES)
-    for name, switch in (("SecureBootStatus", secure_boot), ("ProcAes", aes)):
-        if switch is not None:
-            values[name] = "Enabled" if switch else "Disabled"
-    lacking = _ILO4_LACKS if machine.is_ilo4 else ()
-    return judge_security(values, baseline, lacking=lacking, problem=settings.problem)
+    values, skip = dict(settings.values), set()
+    aes = None if machine.is_ilo else _word(settings.switch(_AES))
+    if machine.is_ilo4:
+        skip |= {name for name in _ILO4_LACKS if name not in values}
+    if machine.is_ilo and as_switch(values.get("EmbeddedUefiShell")) is False:
+        # The shell's settings then have no effect, and the BIOS forces script verification off.
+        skip |= {name for name, _wanted in baseline if name.startswith("UefiShell")}
+    if not machine.is_ilo and dict(baseline) == dict(DEFAULT_BASELINE):
+        # It is in HPE's terms, and others use some of its names with other meanings.
+        values, skip = {}, set(_HPE_ONLY)
+        if settings.problem in (None, _NO_BIOS) and not aes:
+            skip.add("ProcAes")
+    values |= {name: value for name, value in (("SecureBootStatus", secure_boot), ("ProcAes", aes)) if value}
+    return judge_security(values, baseline, skip=skip, problem=settings.problem)
+
+
+def _word(switch: bool | None) -> str | None:
+    return None if switch is None else "Enabled" if switch else "Disabled"
 
 
 @lru_cache(maxsize=4096)  # A fleet repeats the same few hundred names.

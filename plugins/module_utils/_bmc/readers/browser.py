@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from ..._common.documents import dig
-from ..errors import ResourceError
-from ..resources import Resource, count, link_path, mapping, path_key, related
+from ..errors import HollowError, ResourceError
+from ..resources import Resource, count, link_path, mapping, path_key, related, sequence
 
 MAX_PAGES = 100
 
@@ -18,6 +18,11 @@ class Listing:
 
     members: tuple[Resource, ...] = ()
     problem: str | None = None
+    is_not_offered: bool = False  # All that could not be read is what this firmware lacks.
+
+    def if_offered(self) -> Listing:
+        """For lists that many BMCs link to without having them."""
+        return Listing(self.members) if self.is_not_offered else self
 
     @staticmethod
     def join(listings: Iterable[Listing]) -> Listing:
@@ -37,7 +42,10 @@ class Browser:
     def get(self, link: object, *, expand: bool = False) -> Resource:
         resource = link if isinstance(link, Mapping) and _has_content(link) else self._follow(link, expand)
         if "error" in resource or not _has_content(resource):  # Some firmware sends these with a 200.
-            raise ResourceError(link_path(link) or "a resource", "is empty, or holds an error")
+            is_hollow = "@odata.type" in resource and "error" not in resource
+            raise (HollowError if is_hollow else ResourceError)(
+                link_path(link) or "a resource", "is empty, or holds an error"
+            )
         return resource
 
     def each(self, links: object) -> Listing:
@@ -46,9 +54,27 @@ class Browser:
             return Listing()
         return self._resolve(links) if isinstance(links, list) else Listing(problem="a list of links is malformed")
 
-    def members(self, link: object) -> Listing:
+    def one(self, link: object, *, expand: bool = False) -> Listing:
+        """The resource behind a link, unless there is no link, or the firmware has only a hollow one there."""
+        try:
+            return Listing(() if link is None else (self.get(link, expand=expand),))
+        except HollowError:
+            return Listing()
+        except ResourceError as error:
+            return Listing(problem=str(error))
+
+    def members(self, link: object, wanted: Callable[[object], bool] = lambda entry: True) -> Listing:
         """The members of a collection. None stands for a collection that the BMC doesn't offer."""
-        return Listing() if link is None else self._resolve(self.entries(link))
+        return Listing() if link is None else self._resolve(filter(wanted, self.entries(link)))
+
+    def expanded(self, resource: Resource, key: str) -> Resource:
+        """The resource with the links in its array `key` resolved by one request, where that saves any."""
+        if len(sequence(resource, key)) < 2:
+            return resource
+        try:
+            return self.get(link_path(resource), expand=True)
+        except ResourceError:
+            return resource
 
     def entries(self, link: object) -> Iterator[object]:
         """A collection's members from every page, each as a link or already expanded."""
@@ -72,7 +98,7 @@ class Browser:
             if path_key(following) in pages or len(pages) >= MAX_PAGES:
                 raise ResourceError(path, f"pages in a circle, or has more than {MAX_PAGES} pages")
             pages.add(path_key(following))
-            page = self.get(following)
+            page = self.get(following, expand=True)
         if (found := sum(map(len, listed.values()))) < promised:
             raise ResourceError(path, f"lists {found} of its {promised} members")
 
@@ -92,22 +118,24 @@ class Browser:
         return found
 
     def _resolve(self, links: Iterable[object]) -> Listing:
-        members, problem = [], None
+        members, errors = [], []
         try:
             for link in links:
                 try:
                     members.append(self.get(link))
                 except ResourceError as error:
-                    problem = problem or str(error)
+                    errors.append(error)
         except ResourceError as error:
-            problem = str(error)
-        return Listing(tuple(members), problem)
+            errors.insert(0, error)
+        if not errors:
+            return Listing(tuple(members))
+        return Listing(tuple(members), str(errors[0]), all(error.is_not_offered for error in errors))
 
     def _fetch_expanded(self, path: str) -> Resource:
-        if not self._can_expand or "?" in path:
+        if not self._can_expand or "expand=" in path:
             return self._fetch(path)
         try:
-            return self._fetch(f"{path}?$expand=.")
+            return self._fetch(f"{path}{'&' if '?' in path else '?'}$expand=.")
         except ResourceError as error:
             if error.busy or error.status == 404:
                 raise

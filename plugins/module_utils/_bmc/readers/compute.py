@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable
 
 from ..facts import Cpu, Memory
-from ..resources import Resource, count, is_present, mapping, number, related, text, total
+from ..resources import Resource, count, is_present, mapping, number, text, total
 from .machine import Machine
+from .parts import hpe_of
 
 _ARCHITECTURES = {
     "amd64": re.compile(r"x86|xeon|epyc|opteron|\bintel\b|\bamd\b", re.IGNORECASE),
@@ -15,6 +16,9 @@ _ARCHITECTURES = {
 }
 _ARCHITECTURE_KEYS = ("InstructionSet", "ProcessorArchitecture", "Model", "Version", "ProcessorFamily")
 _PERSISTENT_TYPES = ("NVDIMM_N", "NVDIMM_F", "NVDIMM_P", "IntelOptane")
+# Firmware converts a module's size as if its megabytes or gigabytes were decimal: 16 GiB is 15625, 15258 or 16000 MiB.
+_MISCONVERSIONS = (1024**2 / 1000**2, 1024**3 / 1000**3, 1024 / 1000)
+_MODULE_SIZES = [base * 2**power for base in (1024, 3072) for power in range(11)]
 
 
 def read_cpu(machine: Machine) -> Cpu:
@@ -30,9 +34,10 @@ def read_cpu(machine: Machine) -> Cpu:
         sockets, cores, threads = (
             count(summary, key) or None for key in ("Count", "CoreCount", "LogicalProcessorCount")
         )
-        return Cpu(architecture, sockets, cores, threads)
+        return Cpu(architecture, sockets, cores, threads=threads)
     cores, threads = (total([count(cpu, key) for cpu in cpus]) for key in ("TotalCores", "TotalThreads"))
-    return Cpu(architecture, len(cpus), cores, threads)
+    enabled = total([count(cpu, "TotalEnabledCores") or count(hpe_of(cpu), "CoresEnabled") for cpu in cpus])
+    return Cpu(architecture, len(cpus), cores, enabled, threads)
 
 
 def architecture_of(processors: Iterable[Resource]) -> str | None:
@@ -44,29 +49,41 @@ def read_memory(machine: Machine) -> Memory:
     summary = mapping(machine.system, "MemorySummary")
     gib = number(summary, "TotalSystemMemoryGiB") or number(machine.system, "Memory", "TotalSystemMemoryGB")
     persistent = number(summary, "TotalSystemPersistentMemoryGiB")
-    # A fraction is a sign of firmware that has mixed up GB and GiB.
-    is_doubtful = not gib or gib != int(gib)
-    if (is_doubtful or persistent is None) and not machine.is_ilo4 and related(machine.system, "Memory") is not None:
-        volatile_sum, persistent_sum = _sum_modules(machine)
-        gib = (volatile_sum or gib) if is_doubtful else gib
-        persistent = persistent_sum if persistent is None else persistent
+    # iLO's total is right, so its modules are not worth a request unless it looks odd.
+    is_settled = machine.is_ilo and gib and gib % 8 == 0 and persistent is not None
+    if not is_settled and not machine.is_ilo4:
+        volatile_sizes, persistent_sizes = _module_sizes(machine)
+        if volatile_sizes and _is_doubtful(gib, volatile_sizes):
+            gib = sum(map(_true_size, volatile_sizes)) / 1024
+        if persistent is None and persistent_sizes is not None:
+            persistent = sum(persistent_sizes) / 1024
     return Memory(round(gib or 0) or None, None if persistent is None else round(persistent))
 
 
-def _sum_modules(machine: Machine) -> tuple[float | None, float | None]:
-    """GiB of volatile and of persistent memory."""
+def _is_doubtful(gib: float | None, sizes: list[int]) -> bool:
+    """A fraction is a sign of mixed-up units. A whole total that is not the modules' sum may be mirrored memory."""
+    return not gib or gib != int(gib) or abs(gib - sum(sizes) / 1024) < 1
+
+
+def _true_size(mib: int) -> int:
+    meant = (size for size in _MODULE_SIZES for factor in _MISCONVERSIONS if abs(size / factor - mib) <= 1)
+    return next(meant, mib)
+
+
+def _module_sizes(machine: Machine) -> tuple[list[int] | None, list[int] | None]:
+    """MiB of each volatile and of each persistent module."""
     listing = machine.collection("Memory")
     modules = [module for module in listing.members if is_present(module) and count(module, "CapacityMiB") != 0]
     types = [text(module, "MemoryType") or _type_of_device(module) for module in modules]
     if listing.problem or not modules or None in types:
         return None, None
 
-    def gib(*, persistent: bool) -> float | None:
+    def sizes(*, persistent: bool) -> list[int] | None:
         chosen = [item for item, kind in zip(modules, types, strict=True) if (kind in _PERSISTENT_TYPES) is persistent]
-        mib = total([count(module, "CapacityMiB") for module in chosen]) if chosen else 0
-        return None if mib is None else mib / 1024
+        known = [mib for module in chosen if (mib := count(module, "CapacityMiB"))]
+        return known if len(known) == len(chosen) else None
 
-    return gib(persistent=False), gib(persistent=True)
+    return sizes(persistent=False), sizes(persistent=True)
 
 
 def _type_of_device(module: Resource) -> str | None:

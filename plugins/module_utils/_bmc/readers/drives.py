@@ -7,11 +7,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ..resources import Resource, is_present, label, number, sequence, text
-from .status import name_of
+from .parts import bay_of, name_of, service_label
 
 NO_RAID = "None"
+WORN_OUT_PERCENT = 5
 
-_NVME_PROTOCOLS = ("NVME", "PCIE")
+_NVME_WORDS = {"NVME", "PCIE"}
+_NO_DISK_WORDS = {"USB", "SD", "EMMC"}
 # The other types are ambiguous: parity may be single or double, and NonRedundant is also a plain or a spanned disk.
 _VOLUME_TYPES = {"RawDevice": NO_RAID, "Mirrored": "RAID1", "SpannedMirrors": "RAID10"}
 
@@ -31,19 +33,22 @@ class Drive:
 
 
 def parse_drive(resource: Resource, controller_protocols: Collection[str] = ()) -> Drive | None:
-    """None for what is no disk: an empty bay, a USB stick, or the gap that a vanished drive has left."""
-    media, serial = text(resource, "MediaType"), label(resource, "SerialNumber")
+    """None for what is no disk: an empty bay, a USB stick, an SD card, or the gap that a vanished drive has left."""
+    media, serial = label(resource, "MediaType"), label(resource, "SerialNumber")
     protocol = label(resource, "Protocol") or label(resource, "InterfaceType")
-    is_gap = text(resource, "Status", "State") == "UnavailableOffline" and not (
-        media or serial or number(resource, "CapacityBytes")
-    )
-    if not is_present(resource) or is_gap or protocol == "USB":
+    words = _words(media, protocol)  # Some firmware says "SAS SSD" in both.
+    capacity = number(resource, "CapacityBytes")
+    is_gap = text(resource, "Status", "State") == "UnavailableOffline" and not (serial or capacity)
+    is_card = {"SD", "CARD"} <= _words(text(resource, "Name"))
+    if not is_present(resource) or words & _NO_DISK_WORDS or (not media and (is_gap or is_card or capacity == 0)):
         return None
-    protocols = [protocol] if protocol else controller_protocols
-    buses = {name.upper() in _NVME_PROTOCOLS for name in protocols} or {True, False}
+    protocols = (
+        [words] if protocol or words & {*_NVME_WORDS, "SAS", "SATA"} else list(map(_words, controller_protocols))
+    )
+    buses = {bool(each & _NVME_WORDS) for each in protocols} or {True, False}
     by_bus = {kind for is_nvme in buses for kind in (["nvme"] if is_nvme else ["hdd", "ssd"])}
-    kinds = {"hdd"} if media in ("HDD", "SMR") else by_bus - {"hdd"} if media == "SSD" else by_bus
-    return Drive(frozenset(kinds), serial and serial.upper(), _bay_of(resource))
+    kinds = {"hdd"} if words & {"HDD", "SMR"} else by_bus - {"hdd"} if "SSD" in words else by_bus
+    return Drive(frozenset(kinds), serial and serial.upper(), bay_of(resource))
 
 
 def merge_drives(known: Sequence[Drive], more: Sequence[Drive]) -> list[Drive]:
@@ -65,8 +70,25 @@ def count_drives(drives: Sequence[Drive], kind: str) -> int | None:
 
 
 def drive_name(resource: Resource) -> str:
-    bay = _bay_of(resource)
-    return f"drive in {bay}" if bay else f"drive {_service_label(resource) or name_of(resource)}"
+    bay = bay_of(resource)
+    return f"drive in {bay}" if bay else f"drive {service_label(resource) or name_of(resource)}"
+
+
+def forecast(resource: Resource) -> str | None:
+    """Why a drive that still works should be replaced. A disabled one is in use for nothing."""
+    drive = parse_drive(resource)
+    if drive is None or text(resource, "Status", "State") == "Disabled":
+        return None
+    if resource.get("FailurePredicted") is True:
+        return "failure predicted"
+    left, used = (
+        number(resource, key) for key in ("PredictedMediaLifeLeftPercent", "SSDEnduranceUtilizationPercentage")
+    )
+    if left is None and used is not None:
+        left = max(100 - used, 0)
+    # Hard disks have no such life, and some firmware gives them 0.
+    is_worn = left is not None and left <= WORN_OUT_PERCENT and "hdd" not in drive.kinds
+    return f"{left:g}% of its life left" if is_worn else None
 
 
 def raid_level(volume: Resource) -> str | None:
@@ -84,11 +106,5 @@ def _level_of_type(volume: Resource) -> str | None:
     return None if level == "RAID1" and len(sequence(volume, "Links", "Drives")) > 2 else level
 
 
-def _service_label(resource: Resource) -> str | None:
-    return text(resource, "PhysicalLocation", "PartLocation", "ServiceLabel")
-
-
-def _bay_of(resource: Resource) -> str | None:
-    place = re.search(r"Box[= ](\d+)\W+Bay[= ](\d+)", _service_label(resource) or "")
-    place = place or re.fullmatch(r"\w+:(\d+):(\d+)", text(resource, "Location") or "")  # Port:Box:Bay
-    return f"box {place[1]} bay {place[2]}" if place else None
+def _words(*texts: str | None) -> set[str]:
+    return set(re.findall(r"[A-Z]+", " ".join(filter(None, texts)).upper()))

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..._common.documents import dig
-from ..errors import ResourceError
-from ..resources import Resource, is_present, link_path, mapping, related, sequence, text
-from ..verdicts.health import FAULTS, Component
+from ..resources import Resource, is_present, mapping, related, text
+from ..verdicts.health import FAULTS, SYSTEM, Component, Part, worst
+from . import chassis
 from .browser import Listing
 from .machine import Machine
-from .status import combine, health_of, name_of, observe, observe_all
-from .storage import survey_storage
+from .network import is_unwatched, read_network
+from .parts import hpe_of
+from .pci import device_faults
+from .status import combine, health_of, observe, observe_all, with_other_view
+from .storage import drive_forecasts, storage_health
 
 _AGGREGATES = {
     "bios": "BiosOrHardwareHealth",
@@ -23,48 +25,74 @@ _AGGREGATES = {
     "memory": "Memory",
     "network": "Network",
     "storage": "Storage",
+    "power": "PowerSupplies",
 }
-_ENCLOSURES = ("RackMount", "StandAlone", "Enclosure", "Shelf", "Sled", "Blade")
+_BAD_DIMMS = ("Degraded", "MapOutError", "MapOutConfiguration", "ConfigurationError", "DoesNotMatch", "NotSupported")
 
 
 def read_components(machine: Machine) -> dict[str, Component]:
     summary = mapping(machine.hpe, "AggregateHealthStatus")
-    return {
-        name: _from_summary(machine, name, mapping(summary, key)) if key in summary else _from_parts(machine, name)
+    system = read_system(machine)
+    if summary and system.health == "OK":  # A blade has no supplies of its own, which takes four requests to find out.
+        summary = {"PowerSupplies": {"Status": {"State": "Absent"}}, **summary}
+    components = {
+        name: _from_summary(machine, name, summary) if key in summary else _from_parts(machine, name)
         for name, key in _AGGREGATES.items()
     }
+    components[SYSTEM] = system
+    for name, evidence in device_faults(machine, system.health).items():
+        components[name] = with_other_view(components[name], evidence)
+    return components
 
 
-def _from_summary(machine: Machine, name: str, entry: Resource) -> Component:
-    """A healthy iLO costs no request: its parts are read only to name those at fault."""
-    if not is_present(entry) or (name == "network" and _is_unwatched(entry)):
-        return Component()
-    health = health_of(entry)
-    if health is None:
-        return Component(problem=f"iLO reports no health for {_AGGREGATES[name]}")
-    return Component(health, _from_parts(machine, name).faulty_parts if health in FAULTS else ())
+def read_system(machine: Machine) -> Component:
+    """The BMC's verdict on the whole server, with any GPU baseboard."""
+    aggregate = text(machine.hpe, "AggregateHealthStatus", "AggregateServerHealth")
+    healths = [health_of(system) for system in (machine.system, *machine.boards.members)]
+    return Component(worst([*healths, aggregate if aggregate in FAULTS else None]))
+
+
+def _from_summary(machine: Machine, name: str, summary: Resource) -> Component:
+    """iLO's summary decides, and the parts are read only to name those at fault. Drives also show their wear."""
+    entry = mapping(summary, _AGGREGATES[name])
+    if not is_present(entry) or (name == "network" and is_unwatched(entry)):
+        own = Component()
+    elif health := health_of(entry):
+        own = Component(health)
+    else:
+        own = Component(problem=f"iLO reports no health for {_AGGREGATES[name]}")
+    found = combine([own, *_beside_summary(machine, name, summary)])
+    if found.health not in FAULTS:
+        return combine([found, drive_forecasts(machine)]) if name == "storage" else found
+    parts = chassis.read_batteries(machine) if name == "battery" else _from_parts(machine, name)
+    return Component(found.health, parts.faulty_parts or found.faulty_parts[:1], parts.problem)
+
+
+def _beside_summary(machine: Machine, name: str, summary: Resource) -> list[Component]:
+    """What iLO sums up under other keys. Fans may be NonRedundant as sold, so that is no fault."""
+    if name == "power":
+        state = summary.get("PowerSupplyRedundancy")
+        is_lost = state == "FailedRedundant" or (state == "NonRedundant" and chassis.is_built_for_redundancy(machine))
+        return [chassis.lost_redundancy("power supply")] if is_lost else []
+    if name != "fans":
+        return []
+    liquid = mapping(summary, "LiquidCooling")
+    health = health_of(liquid) if is_present(liquid) else None
+    groups = {"FanRedundancy": "fan", "LiquidCoolingRedundancy": "liquid cooling"}
+    return [
+        Component(health, (Part("liquid cooling", health),) if health in FAULTS else ()),
+        *(chassis.lost_redundancy(noun) for key, noun in groups.items() if summary.get(key) == "FailedRedundant"),
+    ]
 
 
 def _from_parts(machine: Machine, name: str) -> Component:
-    if name not in _READERS:
-        return Component()
-    try:
-        return _READERS[name](machine)
-    except ResourceError as error:
-        return Component(problem=str(error))
+    return _READERS[name](machine) if name in _READERS else Component()
 
 
-def _is_unwatched(part: Resource) -> bool:
-    return text(part, "Status", "Health") == "Unknown"
-
-
-def _essential(machine: Machine, parts: Listing, summary_key: str) -> Component:
-    """Every server has processors and memory, so silence about them is a gap and not an absence."""
-    summary = replace(observe(mapping(machine.system, summary_key), summary_key), faulty_parts=())
-    component = combine([observe_all(parts), summary])
-    if component.health is None:
-        return Component(problem=component.problem or "the BMC reports no health for them")
-    return component
+def _essential(machine: Machine, parts: Component, summary_key: str) -> Component:
+    """Every server has processors and memory, so a BMC that lists none is silent about them."""
+    summary = observe(mapping(machine.system, summary_key), summary_key)
+    return combine([parts, replace(summary, faulty_parts=()), Component(is_silent=True)])
 
 
 def _bios(machine: Machine) -> Component:
@@ -76,76 +104,27 @@ def _bios(machine: Machine) -> Component:
 
 def _processors(machine: Machine) -> Component:
     boards = [machine.browser.members(related(board, "Processors")) for board in machine.boards.members]
-    return _essential(machine, Listing.join([machine.collection("Processors"), *boards]), "ProcessorSummary")
+    processors = Listing.join([machine.collection("Processors"), *boards])
+    return _essential(machine, observe_all(processors), "ProcessorSummary")
 
 
 def _memory(machine: Machine) -> Component:
-    return _essential(machine, machine.collection("Memory"), "MemorySummary")
-
-
-def _network(machine: Machine) -> Component:
-    adapters = machine.browser.members(related(machine.hpe, "NetworkAdapters"))
-    ports = [
-        (mapping(port), f"port {number} of {name_of(adapter)}")
-        for adapter in adapters.members
-        for number, port in enumerate(sequence(adapter, "PhysicalPorts"), 1)
+    modules = machine.collection("Memory")
+    states = [text(hpe_of(module), "DIMMStatus") for module in modules.members]
+    evidence = [
+        observe(module, symptom=state if state in _BAD_DIMMS else None)
+        for module, state in zip(modules.members, states, strict=True)
     ]
-    named = combine(_observe_port(machine, port, name) for port, name in ports)
-    if named.faulty_parts:
-        return named
-    interfaces = machine.collection("EthernetInterfaces")
-    others = [_observe_port(machine, port, _interface_name(port)) for port in interfaces.members]
-    return combine([named, *others, Component(problem=adapters.problem or interfaces.problem)])
-
-
-def _observe_port(machine: Machine, port: Resource, name: str) -> Component:
-    """iLO gives a port that it doesn't monitor neither a state nor a health."""
-    is_blank = machine.is_ilo and not any(mapping(port, "Status").values())
-    return Component() if is_blank or _is_unwatched(port) else observe(port, name, may_be_offline=True)
-
-
-def _interface_name(interface: Resource) -> str:
-    address = text(interface, "MACAddress")
-    return f"{name_of(interface)} ({address})" if address else name_of(interface)
-
-
-def _thermal(machine: Machine, key: str, newer: Callable[[Machine, Resource], Listing]) -> Component:
-    """Reads the Thermal resource, or else with `newer` those that have replaced it."""
-
-    def parts_of(chassis: Resource) -> Listing:
-        link = related(chassis, "Thermal")
-        return newer(machine, chassis) if link is None else machine.browser.each(machine.browser.get(link).get(key))
-
-    linked = machine.chassis()
-    parts = Listing.join([Listing(problem=linked.problem), *map(parts_of, linked.members)])
-    if not parts.members and not parts.problem and machine.is_only_host:
-        # Some BMCs keep them on a chassis that the System doesn't link to.
-        every = machine.browser.members(related(machine.root, "Chassis"))
-        likely = [item for item in every.members if "Thermal" in item or item.get("ChassisType") in _ENCLOSURES]
-        parts = Listing.join([Listing(problem=every.problem), *map(parts_of, likely)])
-    return observe_all(parts, may_be_offline=key == "Temperatures")
-
-
-def _subsystem_fans(machine: Machine, chassis: Resource) -> Listing:
-    link = related(chassis, "ThermalSubsystem")
-    return Listing() if link is None else machine.browser.members(related(machine.browser.get(link), "Fans"))
-
-
-def _temperature_sensors(machine: Machine, chassis: Resource) -> Listing:
-    link = related(chassis, "Sensors")
-    entries = [] if link is None else list(machine.browser.entries(link))
-    # A BMC may have hundreds of sensors. Of those that it has not expanded, only the likely ones are fetched.
-    likely = [entry for entry in entries if dig(entry, "ReadingType") or "temp" in (link_path(entry) or "").lower()]
-    sensors = machine.browser.each(likely)
-    return replace(sensors, members=tuple(s for s in sensors.members if s.get("ReadingType") == "Temperature"))
+    return _essential(machine, combine([*evidence, Component(problem=modules.problem)]), "MemorySummary")
 
 
 _READERS: dict[str, Callable[[Machine], Component]] = {
     "bios": _bios,
-    "fans": lambda machine: _thermal(machine, "Fans", _subsystem_fans),
-    "temperatures": lambda machine: _thermal(machine, "Temperatures", _temperature_sensors),
+    "fans": chassis.read_fans,
+    "temperatures": chassis.read_temperatures,
     "processors": _processors,
     "memory": _memory,
-    "network": _network,
-    "storage": lambda machine: survey_storage(machine).health,
+    "network": read_network,
+    "storage": storage_health,
+    "power": chassis.read_power,
 }

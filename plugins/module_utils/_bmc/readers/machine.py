@@ -9,9 +9,18 @@ from ..._common.documents import dig
 from ..errors import BmcError, ResourceError, setting
 from ..resources import Resource, link_path, mapping, path_key, related, text
 from .browser import Browser, Listing
+from .parts import hpe_of
 
 # iLO 5 and later stay in InPostDiscoveryComplete while the operating system runs.
 _POST_STATES = ("Reset", "InPost", "InPostDiscoveryStart", "PowerOff")
+# A running server may stay at any other stage, even None.
+_EARLY_BOOT = (
+    "PrimaryProcessorInitializationStarted",
+    "BusInitializationStarted",
+    "MemoryInitializationStarted",
+    "SecondaryProcessorInitializationStarted",
+    "PCIResourceConfigStarted",
+)
 # vAuxDeviceDiscoveryComplete covers only what iLO sees of a server that is off.
 _DISCOVERED = ("Complete", "vMainDeviceDiscoveryComplete")
 
@@ -45,7 +54,7 @@ class Machine:
 
     @property
     def hpe(self) -> Resource:
-        return mapping(self.system, "Oem", "Hpe") or mapping(self.system, "Oem", "Hp")
+        return hpe_of(self.system)
 
     @property
     def power_state(self) -> str | None:
@@ -56,7 +65,8 @@ class Machine:
         """Set while the BMC's view of devices and health is empty or stale."""
         if self.power_state == "Off" or (self.power_state is None and self._state == "Disabled"):
             return "the server is powered off"
-        if self.power_state in ("PoweringOn", "PoweringOff") or text(self.hpe, "PostState") in _POST_STATES:
+        is_early = text(self.system, "BootProgress", "LastState") in _EARLY_BOOT
+        if is_early or self.power_state in ("PoweringOn", "PoweringOff") or text(self.hpe, "PostState") in _POST_STATES:
             return "the server is starting or stopping"
         return None
 

@@ -1,4 +1,4 @@
-"""GPUs, and other devices that are known by their PCI class."""
+"""GPUs, faulty cards, and other devices that are known by their PCI class."""
 
 from __future__ import annotations
 
@@ -6,13 +6,28 @@ import re
 from collections.abc import Sequence
 
 from ..facts import Gpu
-from ..resources import Resource, count, is_present, label, related, text
+from ..resources import Resource, count, is_present, label, link_path, path_key, related, sequence, text
+from ..verdicts.health import FAULTS, SYSTEM, Component, Part
 from .browser import Listing
 from .graphics import AMD, NVIDIA, Chip, is_discrete, is_named_built_in, names_of
 from .machine import Machine
+from .parts import card_name, identity_of
+from .status import combine, health_of
 
 _STORAGE_CLASS, _NVME_SUBCLASS, _DISPLAY_CLASS, _ACCELERATOR_CLASS = 0x01, 0x08, 0x03, 0x12
-_DEVICE_CLASSES = {"DisplayController": _DISPLAY_CLASS, "ProcessingAccelerators": _ACCELERATOR_CLASS}
+_NETWORK_CLASS = 0x02
+_DEVICE_CLASSES = {
+    "MassStorageController": _STORAGE_CLASS,
+    "NetworkController": _NETWORK_CLASS,
+    "DisplayController": _DISPLAY_CLASS,
+    "ProcessingAccelerators": _ACCELERATOR_CLASS,
+}
+_COMPONENTS: dict[int | None, str] = {
+    _STORAGE_CLASS: "storage",
+    _NETWORK_CLASS: "network",
+    _DISPLAY_CLASS: "processors",
+    _ACCELERATOR_CLASS: "processors",
+}
 
 
 def read_gpus(machine: Machine) -> Gpu:
@@ -40,6 +55,41 @@ def count_nvme_devices(machine: Machine) -> int | None:
     if not classes or any(None in pair for pair in classes if pair[0] in (None, _STORAGE_CLASS)):
         return None
     return classes.count((_STORAGE_CLASS, _NVME_SUBCLASS))
+
+
+def device_faults(machine: Machine, system_health: str | None) -> dict[str, Component]:
+    """The faulty PCIe devices, under the component that each belongs to, or else under the system."""
+    # A sound iLO is not worth the requests. And its summary has weighed the warnings, which an unplugged port causes.
+    faults = ("Critical",) if machine.is_ilo else FAULTS
+    if machine.is_ilo and system_health not in faults:
+        return {}
+    devices = _every_pcie_device(machine)
+    found = {SYSTEM: Component(problem=devices.problem)}
+    for device in filter(is_present, devices.members):
+        if (health := health_of(device)) and health in faults:
+            classes = map(_class_of, _functions_of(machine, device))
+            name = next((_COMPONENTS[each] for each in classes if each in _COMPONENTS), SYSTEM)
+            fault = Component(health, (Part(card_name(device), health, identity_of(device)),))
+            found[name] = combine([found.get(name, Component()), fault])
+    return found
+
+
+def _every_pcie_device(machine: Machine) -> Listing:
+    """A BMC may list a device under its chassis, under its system, or under both."""
+    browser = machine.browser
+    listed = Listing.join(browser.members(link).if_offered() for link in _chassis_collections(machine))
+    known = {path_key(link_path(device) or "") for device in listed.members}
+    if all(path_key(link_path(link) or "") in known for link in sequence(machine.system, "PCIeDevices")):
+        return listed
+    return Listing.join([listed, _own_devices(machine).if_offered()])
+
+
+def _chassis_collections(machine: Machine) -> list[object]:
+    return [link for item in machine.chassis().members if isinstance(link := item.get("PCIeDevices"), dict)]
+
+
+def _own_devices(machine: Machine) -> Listing:
+    return machine.browser.each(machine.browser.expanded(machine.system, "PCIeDevices").get("PCIeDevices"))
 
 
 def _tally(machine: Machine, devices: Sequence[Resource], verdicts: Sequence[bool | None]) -> Gpu:
@@ -79,18 +129,20 @@ def _devices_at(machine: Machine, link: object) -> Listing:
 
 
 def _pcie_devices(machine: Machine) -> list[Resource]:
-    chassis = machine.chassis()
-    collections = [link for item in chassis.members if isinstance(link := item.get("PCIeDevices"), dict)]
-    own = machine.system.get("PCIeDevices")
-    if own or not collections:
-        return _all_or_none(machine.browser.each(own))
-    return _all_or_none(Listing.join([Listing(problem=chassis.problem), *map(machine.browser.members, collections)]))
+    collections = _chassis_collections(machine)
+    if machine.system.get("PCIeDevices") or not collections:
+        return _all_or_none(_own_devices(machine))
+    listings = map(machine.browser.members, collections)
+    return _all_or_none(Listing.join([Listing(problem=machine.chassis().problem), *listings]))
+
+
+def _functions_of(machine: Machine, device: Resource) -> list[Resource]:
+    link = device.get("PCIeFunctions") or related(device, "PCIeFunctions")
+    return _all_or_none(machine.browser.each(link) if isinstance(link, list) else machine.browser.members(link))
 
 
 def _has_gpu_function(machine: Machine, device: Resource) -> bool | None:
-    link = device.get("PCIeFunctions") or related(device, "PCIeFunctions")
-    functions = _all_or_none(machine.browser.each(link) if isinstance(link, list) else machine.browser.members(link))
-    verdicts = [_is_gpu(_standard_chip(function, device)) for function in functions]
+    verdicts = [_is_gpu(_standard_chip(function, device)) for function in _functions_of(machine, device)]
     return True if True in verdicts else None if None in verdicts or not verdicts else False
 
 

@@ -11,14 +11,15 @@ from ..errors import ResourceError
 from ..facts import Bios, Bmc, Facts, Health, Network, Security
 from ..resources import Resource, label, related, sequence, text
 from ..settings import Server
-from ..verdicts.health import COMPONENTS, judge_health, unknown_health
+from ..verdicts.health import SYSTEM, judge_health, unknown_health
+from ..verdicts.spare_ports import without_spare_ports
 from . import bios, ilo4
 from .compute import read_cpu, read_memory
-from .health import read_components
+from .health import read_components, read_system
 from .machine import Machine, Readable, find_machine
 from .pci import read_gpus
-from .status import health_of
-from .storage import read_storage
+from .status import combine, health_of
+from .storage import drive_forecasts, read_storage
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,16 @@ def read_facts(source: Readable, server: Server, sections: Collection[str]) -> F
     needs_ribcl = machine.is_ilo4 and ("health" in sections or "hardware" in sections)
     embedded = _read_embedded_health(source) if needs_ribcl else None
     if "health" in sections:
-        facts = replace(facts, health=_read_health(machine, embedded, server.health_components))
+        facts = replace(facts, health=_read_health(machine, embedded, server))
     if "security" not in sections and "hardware" not in sections:
         return facts
     settings = bios.read_settings(machine)
-    security = Security(secure_boot=bios.read_secure_boot(machine, settings), tpm=bios.read_tpm(system, settings))
+    secure_boot = bios.read_secure_boot(machine, settings)
+    security = Security(
+        secure_boot=None if secure_boot is None else secure_boot == "Enabled", tpm=bios.read_tpm(system, settings)
+    )
     if "security" in sections:
-        verdict = bios.check_baseline(machine, settings, security.secure_boot, server.security_baseline)
+        verdict = bios.check_baseline(machine, settings, secure_boot, server.security_baseline)
         security = replace(security, status=verdict.status, findings=verdict.findings, skipped=verdict.skipped)
     facts = replace(facts, security=security)
     return _with_hardware(facts, machine, settings, embedded) if "hardware" in sections else facts
@@ -67,17 +71,19 @@ def _read_embedded_health(source: Readable) -> _EmbeddedHealth:
         return _EmbeddedHealth({}, str(error))
 
 
-def _read_health(machine: Machine, embedded: _EmbeddedHealth | None, chosen: tuple[str, ...]) -> Health:
+def _read_health(machine: Machine, embedded: _EmbeddedHealth | None, server: Server) -> Health:
     if reason := machine.why_idle or (embedded and embedded.problem):
         return Health(findings=unknown_health(reason).findings)
     # All are reported, even those left out of the verdict, so that rules can match on them.
     if embedded:
-        components = {name: ilo4.parse_component(embedded.data, name) for name in COMPONENTS}
+        components = ilo4.parse_components(embedded.data) | {SYSTEM: read_system(machine)}
+        components["storage"] = combine([components["storage"], drive_forecasts(machine)])
     else:
         components = read_components(machine)
+    components["network"] = without_spare_ports(components["network"], server.spare_ports)
     for name, gap in (("network", machine.why_devices_incomplete), ("storage", machine.why_storage_incomplete)):
         components[name] = replace(components[name], problem=gap or components[name].problem)
-    verdict = judge_health(components, chosen)
+    verdict = judge_health(components, server.health_components)
     statuses = {name: component.status for name, component in components.items()}
     return Health(verdict.status, verdict.findings, health_of(machine.system), statuses)
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ..resources import Resource, is_present, text
 from ..verdicts.health import FAULTS, SEVERITIES, Component, Part, worst
 from .browser import Listing
+from .parts import identity_of, name_of
 
 _HEALTH_KEYS = ("Health", "HealthRollup", "HealthRollUp")
-_NAME_KEYS = ("DeviceLocator", "Socket", "FanName", "Name", "Id", "MemberId")
 _OUT_OF_SERVICE = ("UnavailableOffline", "Quiesced", "Degraded")
 
 
@@ -17,27 +18,29 @@ def health_of(resource: object) -> str | None:
     return worst(health for key in _HEALTH_KEYS if (health := text(resource, "Status", key)) in SEVERITIES)
 
 
-def name_of(part: Resource) -> str:
-    return next(filter(None, (text(part, key) for key in _NAME_KEYS)), "an unnamed part")
-
-
-def observe(part: Resource, name: str | None = None, *, may_be_offline: bool = False) -> Component:
+def observe(
+    part: Resource, name: str | None = None, *, may_be_offline: bool = False, symptom: str | None = None
+) -> Component:
     """A part with no health leaves the verdict to the others, unless it is out of service or its health is nonsense.
 
     `may_be_offline` is for ports and sensors, which are offline on a sound server when nothing is attached to them.
+    A `symptom` makes the part a Warning, even if the BMC calls it OK.
     """
     if not is_present(part):
         return Component()
-    status = part.get("Status")
-    if status is None:
-        return Component(has_parts=True)
+    status = part.get("Status") or {}
     name = name or name_of(part)
     garbled = not isinstance(status, dict) or any(status.get(key) not in (None, *SEVERITIES) for key in _HEALTH_KEYS)
     own, state = text(status, "Health"), text(status, "State")
     problem = f"the health of {name} is not known" if garbled else None
     if own is None and state in _OUT_OF_SERVICE and not may_be_offline:
         problem = f"{name} is {state}, and reports no health"
-    return Component(health_of(part), (Part(name, own),) if own in FAULTS else (), problem, has_parts=True)
+    fault = own if own in FAULTS else "Warning" if symptom else None
+    parts = (Part(name, fault, identity_of(part), symptom),) if fault else ()
+    # A part that is disabled, or whose state is null too, is one that the BMC does not watch.
+    is_watched = not garbled and status.get("State", "Enabled") not in (None, "Disabled")
+    is_withheld = is_watched and any(key in status for key in _HEALTH_KEYS)
+    return Component(worst([health_of(part), fault]), parts, problem, not is_withheld, is_withheld)
 
 
 def combine(components: Iterable[Component]) -> Component:
@@ -46,8 +49,16 @@ def combine(components: Iterable[Component]) -> Component:
         worst(component.health for component in evidence),
         tuple(part for component in evidence for part in component.faulty_parts),
         next((component.problem for component in evidence if component.problem), None),
-        any(component.has_parts for component in evidence),
+        any(component.is_silent for component in evidence),
+        any(component.is_withheld for component in evidence),
     )
+
+
+def with_other_view(known: Component, other: Component) -> Component:
+    """Adds a list that has some of the same parts under other names, such as an NVMe drive as a controller."""
+    serials = {part.identity.serial for part in known.faulty_parts if not part.port} - {None}
+    fresh = tuple(part for part in other.faulty_parts if part.port or part.identity.serial not in serials)
+    return combine([known, replace(other, faulty_parts=fresh)])
 
 
 def observe_all(listing: Listing, *, may_be_offline: bool = False) -> Component:

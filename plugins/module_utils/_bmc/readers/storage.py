@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 
 from ..errors import ResourceError
 from ..facts import Storage
-from ..resources import Resource, count, is_present, link_path, mapping, path_key, related, sequence, text
+from ..resources import Resource, count, is_present, label, link_path, mapping, path_key, related, sequence, text
 from ..verdicts.health import Component
 from .browser import Browser, Listing
-from .drives import NO_RAID, Drive, count_drives, drive_name, merge_drives, parse_drive, raid_level
+from .drives import NO_RAID, Drive, count_drives, drive_name, forecast, merge_drives, parse_drive, raid_level
 from .machine import Machine
+from .parts import name_of
 from .pci import count_nvme_devices
-from .status import combine, name_of, observe
+from .status import combine, observe, with_other_view
 
 
 @dataclass
@@ -24,18 +25,11 @@ class StorageSurvey:
     levels: set[str | None] = field(default_factory=set)
     drives_complete: bool = True
     evidence: list[Component] = field(default_factory=list)
-
-    @property
-    def health(self) -> Component:
-        component = combine(self.evidence)
-        # A drive is what gets replaced, so it is named before the volume and controller that suffer from it.
-        parts = sorted(component.faulty_parts, key=lambda part: not part.name.startswith("drive"))
-        return replace(component, faulty_parts=tuple(parts))
+    forecasts: list[Component] = field(default_factory=list)
 
     def add_controllers(self, controllers: Listing) -> list[Resource]:
         present = [controller for controller in controllers.members if is_present(controller)]
-        self.controllers += len(present)
-        self.evidence += [observe(controller, f"controller {name_of(controller)}") for controller in present]
+        self.evidence += map(_observe_controller, present)
         if controllers.problem:
             self.add_drives(Listing(problem=controllers.problem))
             self.levels.add(None)
@@ -43,7 +37,10 @@ class StorageSurvey:
 
     def add_drives(self, listing: Listing, protocols: tuple[str, ...] = ()) -> list[Drive]:
         """Notes their health, and returns them for the caller to merge."""
-        self.evidence += [observe(drive, drive_name(drive)) for drive in listing.members]
+        for resource in listing.members:
+            symptom = forecast(resource)
+            self.evidence.append(observe(resource, drive_name(resource), symptom=symptom))
+            self.forecasts += self.evidence[-1:] if symptom else []
         self.evidence.append(Component(problem=listing.problem))
         self.drives_complete &= listing.problem is None
         return [drive for resource in listing.members if (drive := parse_drive(resource, protocols))]
@@ -58,7 +55,7 @@ class StorageSurvey:
 def read_storage(machine: Machine) -> Storage:
     if machine.why_storage_incomplete:
         return Storage()
-    survey = survey_storage(machine)
+    survey = _survey(machine)
     if not survey.controllers:
         return Storage()  # The BMC is blind to some disks, so seeing no controller is not seeing no disks.
     hdd, ssd, nvme = (
@@ -71,13 +68,37 @@ def read_storage(machine: Machine) -> Storage:
     return Storage(hdd, ssd, nvme, None if None in survey.levels else tuple(levels))
 
 
-def survey_storage(machine: Machine) -> StorageSurvey:
+def storage_health(machine: Machine) -> Component:
+    evidence = _survey(machine).evidence
+    for storage in _subsystems(machine).members:
+        controllers = machine.browser.members(related(storage, "Controllers")).if_offered()
+        evidence += [*map(_observe_controller, controllers.members), Component(problem=controllers.problem)]
+    component = combine(evidence)
+    # A drive is what gets replaced, so it is named before the volume and controller that suffer from it.
+    drives = tuple(part for part in component.faulty_parts if part.name.startswith("drive"))
+    rest = tuple(part for part in component.faulty_parts if part not in drives)
+    return with_other_view(Component(faulty_parts=drives), replace(component, faulty_parts=rest))
+
+
+def drive_forecasts(machine: Machine) -> Component:
+    """The drives that are about to fail, of which iLO's summary may say nothing."""
+    return combine(_survey(machine).forecasts)
+
+
+def _survey(machine: Machine) -> StorageSurvey:
     survey = StorageSurvey()
     _survey_smart_storage(machine, survey)
     _survey_standard_storage(machine, survey)
     if not survey.drives:
         _survey_simple_storage(machine, survey)
     return survey
+
+
+def _observe_controller(controller: Resource, storage: Resource | None = None) -> Component:
+    name = label(controller, "Model") or name_of(storage or controller)
+    evidence = observe(controller, f"controller {name}")
+    # Dell gives the controllers on its system boards a null health for good.
+    return replace(evidence, is_silent=evidence.is_silent or evidence.is_withheld, is_withheld=False)
 
 
 def _volume_name(volume: Resource) -> str:
@@ -92,6 +113,7 @@ def _survey_smart_storage(machine: Machine, survey: StorageSurvey) -> None:
     browser = machine.browser
     for name in ("ArrayControllers", "HostBusAdapters"):
         for controller in survey.add_controllers(_smart_controllers(browser, link, name)):
+            survey.controllers += 1
             physical = related(controller, "PhysicalDrives") or related(controller, "Drives") or {}
             drives = survey.add_drives(browser.members(physical))
             spare = survey.add_drives(browser.members(related(controller, "UnconfiguredDrives")))
@@ -117,29 +139,30 @@ def _survey_standard_storage(machine: Machine, survey: StorageSurvey) -> None:
     browser = machine.browser
     found: list[Drive] = []
     paths: set[str] = set()
-    for summary in survey.add_controllers(machine.collection("Storage")):
-        storage = _with_parts_expanded(browser, summary)
+    for summary in survey.add_controllers(_subsystems(machine)):
+        storage = browser.expanded(summary, "Drives")
         controllers = [mapping(controller) for controller in sequence(storage, "StorageControllers")]
-        survey.evidence += [observe(controller, f"controller {name_of(storage)}") for controller in controllers]
+        survey.evidence += [_observe_controller(controller, storage) for controller in controllers]
+        # OpenBMC has a Storage whether or not it can see any.
+        survey.controllers += bool(
+            controllers or storage.get("Drives") or browser.members(related(storage, "Controllers")).members
+        )
         protocols = tuple(str(name) for item in controllers for name in sequence(item, "SupportedDeviceProtocols"))
         drives = survey.add_drives(_new_drives(browser, storage, paths), protocols)
         found += drives
         is_smart_array = drives and all(any(map(drive.is_same, survey.drives)) for drive in drives)
         if not is_smart_array:  # Otherwise its volumes are known already.
             survey.add_volumes(browser.members(related(storage, "Volumes")))
-        if "Drives" not in storage and related(storage, "Volumes") is None and not _says_no_drives(storage):
-            survey.levels.add(None)
+        if "Drives" not in storage and not _says_no_drives(storage):
+            survey.drives_complete = False
+            survey.levels |= {None} if related(storage, "Volumes") is None else set()
     survey.drives = merge_drives(survey.drives, found)
 
 
-def _with_parts_expanded(browser: Browser, storage: Resource) -> Resource:
-    """One request for all its drives, where there are several."""
-    if len(sequence(storage, "Drives")) < 2:
-        return storage
-    try:
-        return browser.get(link_path(storage), expand=True)
-    except ResourceError:
-        return storage
+def _subsystems(machine: Machine) -> Listing:
+    """A hollow collection is how some firmware says that it has only SimpleStorage."""
+    link = related(machine.system, "Storage")
+    return Listing() if machine.browser.one(link, expand=True) == Listing() else machine.browser.members(link)
 
 
 def _says_no_drives(storage: Resource) -> bool:
@@ -148,7 +171,7 @@ def _says_no_drives(storage: Resource) -> bool:
 
 def _new_drives(browser: Browser, storage: Resource, paths: set[str]) -> Listing:
     """The drives of a controller, without those in `paths`, which another controller shares with it."""
-    links = storage.get("Drives", [] if _says_no_drives(storage) else None)
+    links = storage.get("Drives", [])
     if not isinstance(links, list) or len(links) < (count(storage, "Drives@odata.count") or 0):
         return Listing(problem=f"{text(storage, '@odata.id') or 'a controller'} does not list all its drives")
     fresh = [link for link in links if path_key(link_path(link) or "") not in paths]

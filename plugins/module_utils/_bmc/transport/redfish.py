@@ -13,19 +13,18 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import BmcError, ResourceError
+from ..errors import BUSY_MESSAGES, BmcError, ResourceError, setting
 from ..libraries import require
 from .channel import Channel, Reply
 
-# BMCs say "ask again later" with a 400 too.
-_BUSY_MESSAGES = ("ResourceNotReadyRetry", "SessionLimitExceeded", "CreateLimitReachedForResource")
-_BUSY_STATUSES = (429, 503)
+_PASSWORD_EXPIRED = "PasswordChangeRequired"
 _MESSAGE_ID = re.compile(rb'"MessageI[dD]"\s*:\s*"[\w.:]{0,80}?([A-Za-z]\w{0,60})"')
 
 
 class RedfishClient:
     def __init__(self, channel: Channel, address: str) -> None:
         self._channel = channel
+        self._address = address
         self._http_error = require("sushy.exceptions", "sushy", "Reading a BMC").HTTPError
         self._connector = require("sushy.connector", "sushy", "Reading a BMC").Connector(f"https://{address}")
         # sushy has no public way to choose the transport, or to keep a connection open.
@@ -43,9 +42,14 @@ class RedfishClient:
         try:
             response = getattr(self._connector, method.lower())(path, data, dict(headers), allow_redirects=False)
         except self._http_error as error:
-            busy = error.status_code in _BUSY_STATUSES or error.code in _BUSY_MESSAGES
+            if error.code == _PASSWORD_EXPIRED:
+                raise BmcError(
+                    "auth",
+                    f"{self._address} wants this account's password changed before it shows anything. Log in to it "
+                    f"and change the password, then put the new one in {setting('password')}.",
+                ) from None
             reason = f"answered HTTP {error.status_code} {error.code}".strip()
-            raise ResourceError(path, reason, status=error.status_code, busy=busy) from None
+            raise ResourceError(path, reason, status=error.status_code, code=error.code) from None
         return Reply(response.status_code, dict(response.headers), response.content)
 
 
@@ -71,5 +75,6 @@ class _Adapter:
 def _standard_error(body: bytes) -> bytes:
     """sushy breaks on errors of any other shape. Only the message's name is kept: its text may quote a password."""
     names = [name.decode() for name in _MESSAGE_ID.findall(body[:65536])]
-    code = next((name for name in _BUSY_MESSAGES if name.encode() in body), names[0] if names else "")
+    telling = (name for name in (_PASSWORD_EXPIRED, *BUSY_MESSAGES) if name.encode() in body)
+    code = next(telling, names[0] if names else "")
     return json.dumps({"error": {"code": code}}).encode()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import contextlib
+import math
 import re
 import threading
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from typing import TypeVar
 
 from ..._common.documents import dig
 from ..._common.waiting import Backoff
-from ..errors import BmcError, ResourceError, setting
+from ..errors import NOT_IMPLEMENTED, BmcError, ResourceError, setting
 from ..resources import Resource, link_path, parse_resource, related, text
 from ..settings import Server
 from .channel import Channel, Reply
@@ -25,7 +26,7 @@ _ROOT = "/redfish/v1/"
 _OLD_ILO4_ROOT = "/rest/v1"
 _SESSIONS = "/redfish/v1/SessionService/Sessions"
 _REFUSED = (400, 401, 403)
-_NOT_OFFERED = (404, 405, 501)
+_STUMBLES = 2
 _LOGOUT_SECONDS = 5.0
 _Result = TypeVar("_Result")
 
@@ -37,9 +38,9 @@ def open_session(
     # The time to log out is set aside, so that even a BMC that hangs is done within its timeout.
     reserve = min(_LOGOUT_SECONDS, server.timeout / 4)
     with contextlib.closing(Channel(server, contexts, Deadline(server.timeout - reserve, cancelled))) as channel:
-        session = Session(server, channel)
+        session = Session(server, channel, gate)
         try:
-            session.log_in(gate)
+            session.log_in()
             yield session
         finally:
             channel.deadline = Deadline(reserve)
@@ -47,35 +48,58 @@ def open_session(
 
 
 class Session:
-    def __init__(self, server: Server, channel: Channel) -> None:
+    def __init__(self, server: Server, channel: Channel, gate: LoginGate) -> None:
         self.root: Resource = {}
         self._server = server
         self._channel = channel
+        self._gate = gate
         self._client = RedfishClient(channel, server.address)
         self._ribcl: RibclClient | None = None
         self._headers: dict[str, str | None] = {}
         self._location: str | None = None
+        self._is_renewed = False
 
     def fetch(self, path: str) -> Resource:
-        # Half of the time is kept for the resources that are ready.
-        reply = self._while_busy(lambda: self._client.request("GET", path, self._headers), self._server.timeout / 2)
-        return parse_resource(path, reply.body)
+        """A session that has died is replaced, but only once."""
+        try:
+            return self._get(path)
+        except ResourceError as error:
+            if error.status != 401 or self._is_renewed or "X-Auth-Token" not in self._headers:
+                raise
+        self._is_renewed = True
+        self.log_out()  # In case it lives, and only this resource is refused.
+        self._start_session()
+        return self._get(path)
 
     def embedded_health(self) -> Resource:
         return (self._ribcl or RibclClient(self._channel, self._server)).embedded_health()
 
-    def log_in(self, gate: LoginGate) -> None:
+    def log_in(self) -> None:
         self.root = self._read_root()
         if dig(self.root, "Oem", "Hp") is not None:
             self._ribcl = RibclClient(self._channel, self._server)
             self._headers["OData-Version"] = None  # With it, iLO 4 leaves the members out of its collections.
-        self._while_busy(lambda: self._take_turn(gate), self._server.timeout / 4)
+        self._start_session()
         self.root = self.root or self.fetch(_ROOT)
 
     def log_out(self) -> None:
         if self._location:
             with contextlib.suppress(BmcError, ResourceError):  # Nothing more can be done, and the facts stand.
                 self._client.request("DELETE", self._location, self._headers)
+        self._location = None
+        self._headers.pop("X-Auth-Token", None)
+
+    def _get(self, path: str) -> Resource:
+        # Nothing can be read without the root, whereas any other resource may be broken for good.
+        stumbles = math.inf if path == _ROOT else _STUMBLES
+        # Half of the time is kept for the resources that are ready.
+        keep = self._server.timeout / 2
+        reply = self._while_busy(lambda: self._client.request("GET", path, self._headers), keep, stumbles)
+        return parse_resource(path, reply.body)
+
+    def _start_session(self) -> None:
+        # A login that stumbles is not sent again: it may have been refused.
+        self._while_busy(self._take_turn, self._server.timeout / 4, stumbles=0)
 
     def _read_root(self) -> Resource:
         try:
@@ -93,9 +117,9 @@ class Session:
             raise ResourceError(_ROOT, "lists no Systems")
         return root
 
-    def _take_turn(self, gate: LoginGate) -> None:
+    def _take_turn(self) -> None:
         deadline = self._channel.deadline
-        with gate.turn(deadline, patience=self._server.timeout / 4):
+        with self._gate.turn(deadline, patience=self._server.timeout / 4):
             deadline.next_wait()
             # A login is heard out even in a cancelled run: its reply holds the only key to the session.
             self._channel.deadline = deadline.with_grace(_LOGOUT_SECONDS)
@@ -118,7 +142,7 @@ class Session:
         try:
             reply = self._client.request("POST", sessions, self._headers, credentials)
         except ResourceError as error:
-            if error.status not in _NOT_OFFERED:
+            if error.status not in NOT_IMPLEMENTED:
                 raise
             self._use_basic_authentication()
             return
@@ -133,13 +157,15 @@ class Session:
         self._headers["Authorization"] = f"Basic {base64.b64encode(pair.encode()).decode()}"
         self._client.request("GET", link_path(related(self.root, "Systems")) or f"{_ROOT}Systems", self._headers)
 
-    def _while_busy(self, request: Callable[[], _Result], keep_seconds: float) -> _Result:
+    def _while_busy(self, request: Callable[[], _Result], keep_seconds: float, stumbles: float) -> _Result:
         backoff = Backoff(min(0.5, self._server.timeout / 20), 5)
         while True:
             try:
                 return request()
             except ResourceError as error:
-                if not error.busy or self._channel.deadline.remaining - backoff.pause < keep_seconds:
+                stumbles -= error.is_stumble
+                may_pass = error.busy or (error.is_stumble and stumbles >= 0)
+                if not may_pass or self._channel.deadline.remaining - backoff.pause < keep_seconds:
                     raise
             backoff.wait(self._channel.deadline.sleep)
 

@@ -42,16 +42,16 @@ def judge_security(
     settings: Mapping[str, str],
     baseline: Baseline = DEFAULT_BASELINE,
     *,
-    lacking: Collection[str] = (),
+    skip: Collection[str] = (),
     problem: str | None = None,
 ) -> SecurityVerdict:
-    """`lacking` names the settings that this kind of BMC never has; `problem` says why others may be missing."""
-    skipped = tuple(name for name, wanted in baseline if name in lacking and name not in settings)
+    """`skip` names the settings that do not apply to this server; `problem` says why others may be missing."""
+    skipped = tuple(name for name, wanted in baseline if name in skip)
     reason = problem or "this BMC has no such setting"
     differences = [
         SecurityFinding(name, settings[name], wanted, f"{name} is {settings[name]}, wanted {wanted}")
         for name, wanted in baseline
-        if name in settings and not _agree(settings[name], wanted)
+        if name in settings and name not in skipped and not _agree(settings[name], wanted)
     ]
     gaps = [
         SecurityFinding(name, None, wanted, f"{name} could not be read ({reason}), wanted {wanted}")

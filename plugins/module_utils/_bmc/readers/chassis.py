@@ -1,0 +1,150 @@
+"""The health of what a chassis holds: fans, temperature sensors and power supplies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from ..._common.documents import dig
+from ..._common.text import some
+from ..resources import Resource, is_present, link_path, mapping, related, sequence, text
+from ..verdicts.health import FAULTS, Component, Part
+from .browser import Browser, Listing
+from .machine import Machine
+from .parts import bay_of, hpe_of, name_of
+from .status import combine, health_of, observe, observe_all
+
+_ENCLOSURES = ("RackMount", "StandAlone", "Enclosure", "Shelf", "Sled", "Blade")
+_BAD_INPUT = {"LossOfInput": "no input power", "OutOfRange": "input power out of range"}
+
+
+@dataclass(frozen=True)
+class _View:
+    """One resource's account of a chassis' fans or supplies. `groups` say whether they are redundant."""
+
+    parts: Listing
+    groups: Sequence[object]
+    fault: str | None = None
+
+
+@dataclass(frozen=True)
+class _Kind:
+    """Redfish has an older resource that holds the parts, and a newer one that links to collections of them."""
+
+    noun: str
+    older: str
+    key: str
+    newer_groups: str
+    name: Callable[[Resource], str] = name_of
+    extras: tuple[str, ...] = ()
+
+
+def _supply_name(supply: Resource) -> str:
+    bay = bay_of(supply)
+    return f"power supply in {bay}" if bay else name_of(supply).removesuffix(" Status")  # Dell says "PS1 Status".
+
+
+_FANS = _Kind("fan", "Thermal", "Fans", "FanRedundancy", extras=("Pumps",))
+_SUPPLIES = _Kind("power supply", "Power", "PowerSupplies", "PowerSupplyRedundancy", _supply_name)
+
+
+def read_fans(machine: Machine) -> Component:
+    return _search(machine, _FANS.older, lambda chassis: _judge_views(machine.browser, chassis, _FANS))
+
+
+def read_power(machine: Machine) -> Component:
+    return _search(machine, _SUPPLIES.older, lambda chassis: _judge_views(machine.browser, chassis, _SUPPLIES))
+
+
+def read_temperatures(machine: Machine) -> Component:
+    def sensors(chassis: Resource) -> Component:
+        browser = machine.browser
+        has_thermal = related(chassis, "Thermal") is not None
+        found = _older(browser, chassis, "Thermal", "Temperatures").parts if has_thermal else _sensors(browser, chassis)
+        return observe_all(found, may_be_offline=True)
+
+    return _search(machine, "Thermal", sensors)
+
+
+def read_batteries(machine: Machine) -> Component:
+    batteries = (sequence(hpe_of(chassis), "SmartStorageBattery") for chassis in machine.chassis().members)
+    return combine(observe(mapping(battery)) for listed in batteries for battery in listed)
+
+
+def is_built_for_redundancy(machine: Machine) -> bool:
+    """A server with one supply has no redundancy to lose, unless it lists a group that the other was pulled from."""
+    views = [_older(machine.browser, chassis, "Power", "PowerSupplies") for chassis in machine.chassis().members]
+    return any(view.groups or view.parts.problem or sum(map(is_present, view.parts.members)) > 1 for view in views)
+
+
+def lost_redundancy(noun: str, health: str = "Warning", missing: Sequence[str] = ()) -> Component:
+    reason = f"lost; not fitted: {some(missing, 4)}" if missing else "lost"
+    return Component(health, (Part(f"{noun} redundancy", health, reason=reason),))
+
+
+def _search(machine: Machine, older: str, judge: Callable[[Resource], Component]) -> Component:
+    linked = machine.chassis()
+    found = combine([Component(problem=linked.problem), *map(judge, linked.members)])
+    if found != Component() or not machine.is_only_host:
+        return found
+    # Some BMCs keep them on a chassis that the System doesn't link to.
+    every = machine.browser.members(related(machine.root, "Chassis"))
+    likely = [item for item in every.members if older in item or item.get("ChassisType") in _ENCLOSURES]
+    return combine([Component(problem=every.problem), *map(judge, likely)])
+
+
+def _judge_views(browser: Browser, chassis: Resource, kind: _Kind) -> Component:
+    """Many BMCs have both resources, and the newer knows more. No part is named twice."""
+    older = _judge(_older(browser, chassis, kind.older, kind.key), kind)
+    if older.faulty_parts:
+        return older
+    newer = _judge(_newer(browser, chassis, kind), kind)
+    both = combine([older, newer])
+    return replace(both, problem=None) if older.status or newer.status else both
+
+
+def _judge(view: _View, kind: _Kind) -> Component:
+    members = view.parts.members
+    evidence = [
+        observe(part, kind.name(part), symptom=_BAD_INPUT.get(text(part, "LineInputStatus") or "")) for part in members
+    ]
+    parts = combine([*evidence, Component(problem=view.parts.problem)])
+    redundancy = combine(map(_observe_group, view.groups)).health
+    if redundancy in FAULTS and not parts.faulty_parts:
+        # Sound servers have empty bays too, so only this betrays a part that was pulled.
+        missing = [kind.name(part) for part in members if not is_present(part)]
+        parts = combine([parts, lost_redundancy(kind.noun, redundancy, missing)])
+    return combine([parts, Component(redundancy), Component(view.fault)])
+
+
+def _observe_group(group: object) -> Component:
+    state = text(group, "Status", "State")
+    if state in ("Absent", "Disabled"):  # Not set up for redundancy.
+        return Component()
+    return combine([Component(health_of(group)), Component("Warning" if state == "Degraded" else None)])
+
+
+def _older(browser: Browser, chassis: Resource, name: str, key: str) -> _View:
+    found = browser.one(related(chassis, name))
+    holder = found.members[0] if found.members else {}
+    parts = Listing.join([Listing(problem=found.problem), browser.each(holder.get(key))])
+    return _View(parts, sequence(holder, "Redundancy"))
+
+
+def _newer(browser: Browser, chassis: Resource, kind: _Kind) -> _View:
+    found = browser.one(related(chassis, f"{kind.older}Subsystem"))
+    holder = found.members[0] if found.members else {}
+    extras = (browser.members(related(holder, key)).if_offered() for key in kind.extras)
+    parts = Listing.join([Listing(problem=found.problem), browser.members(related(holder, kind.key)), *extras])
+    # The thermal subsystem's own health covers temperatures too, so it says nothing of the fans.
+    health = health_of(holder) if kind is _SUPPLIES else None
+    return _View(parts, sequence(holder, kind.newer_groups), health if health in FAULTS else None)
+
+
+def _sensors(browser: Browser, chassis: Resource) -> Listing:
+    def is_likely(entry: object) -> bool:
+        """A BMC may have hundreds of sensors. Of those that it has not expanded, only these are fetched."""
+        return bool(dig(entry, "ReadingType")) or "temp" in (link_path(entry) or "").lower()
+
+    sensors = browser.members(related(chassis, "Sensors"), is_likely).if_offered()
+    return replace(sensors, members=tuple(s for s in sensors.members if s.get("ReadingType") == "Temperature"))
