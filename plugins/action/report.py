@@ -47,12 +47,12 @@ class ActionModule(FleetAction):
             nodes, workloads = list_nodes(client), load_workloads(client)
             drivers = workloads.registered_drivers or registered_drivers(client)
             seen = observe(fleet, nodes, workloads, drivers, int(client.now()), partial(eviction_obstacle, client))
-            commands = NextCommands(
-                self.invocation, client.connection.options.get("kubeconfig"), client.connection.context.name
-            )
+            connection = client.connection
+            commands = NextCommands(self.invocation, connection.options.get("kubeconfig"), connection.context.name)
             report = build_report(seen, client.host, settings.firmware, commands)
 
-        lines = terminal_lines(report, settings.rows)
+        rows = settings.rows if settings.rows_given or not task_vars.get("ansible_verbosity") else None
+        lines = terminal_lines(report, rows, brief=not settings.rows_given)
         for form, path in settings.files.items():
             if not self._task.check_mode:
                 write_whole(path, _FORMATS[form](report))

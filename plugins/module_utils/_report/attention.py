@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from .._common.commands import Invocation
 from .._common.text import counted, some
-from .._model.marks import HEALTH, SECURITY
+from .._model.marks import DEGRADED, HEALTH, SECURITY
 from .._model.node import Json
 from .._nodes.guards.holds import RUNNING_PODS
 from .._nodes.planning.changes import FENCE, LABEL, MOVE, OLD_KEY, STATUS, UNFENCE
@@ -19,13 +19,13 @@ from .machines import Observation
 from .versions import AHEAD, BEHIND, DIFFERENT
 
 BAD, WARNING, UNCLEAR, INFO = LEVELS = ("bad", "warning", "unclear", "info")
-# Worst first. What a whole fleet may share comes last, so that it buries nothing.
+# Worst first.
 _ORDER = (
     ("fault", BAD),
     ("not_ready", BAD),
+    ("fault", WARNING),
     ("held", WARNING),
     ("fence", WARNING),
-    ("fault", WARNING),
     ("unreadable", UNCLEAR),
     ("health_unknown", UNCLEAR),
     ("disruption", WARNING),
@@ -34,6 +34,10 @@ _ORDER = (
     ("security", UNCLEAR),
     ("firmware", INFO),
 )
+# These ask for the same of each machine, and can wait for the morning.
+ROUTINE = ("no_node", "security", "firmware")
+_WIDESPREAD = 10
+_NOT_URGENT = 2**31
 PART_FIELDS = ("location", "model", "part_number", "spare_part_number", "serial")
 _CHANGE_NAMES = {
     FENCE: "fence",
@@ -82,11 +86,12 @@ class _Trouble(NamedTuple):
 
 @dataclass(frozen=True)
 class Remark:
-    """`kind` is that of its entry in `attention`, or None for what needs nobody."""
+    """`kind` and `place` are those of its entry in `attention`. What needs nobody has no kind."""
 
     level: str
     text: str
     kind: str | None = None
+    place: int = _NOT_URGENT
 
 
 def needing_attention(machines: Sequence[Json], seen: Observation, commands: NextCommands) -> list[dict[str, Any]]:
@@ -104,14 +109,30 @@ def needing_attention(machines: Sequence[Json], seen: Observation, commands: Nex
             *_of_settings(machine, commands),
         ]
         entries += [about | trouble._asdict() | {"pods": pods} for trouble in troubles]
-    return sorted(entries, key=lambda entry: (_ORDER.index((entry["kind"], entry["level"])), -len(entry["pods"])))
+    common = widespread(entries)
+
+    def rank(entry: Json) -> tuple[int, ...]:
+        is_routine = entry["kind"] in ROUTINE
+        sinks = entry["summary"] in common and not is_routine
+        return (is_routine, sinks, _ORDER.index((entry["kind"], entry["level"])), -len(entry["pods"]))
+
+    return sorted(entries, key=rank)
+
+
+def widespread(attention: Sequence[Json]) -> dict[str, list[str]]:
+    """The hosts of each lesser trouble that many share, such as a port with no cable. It must bury nothing."""
+    hosts: dict[str, dict[str, None]] = defaultdict(dict)
+    for entry in attention:
+        if entry["level"] != BAD:
+            hosts[entry["summary"]][entry["host"]] = None
+    return {text: list(having) for text, having in hosts.items() if len(having) > _WIDESPREAD}
 
 
 def remarks_by_host(report: Json) -> dict[str, list[Remark]]:
     """Each machine's entries of `attention`, in their order, and then what is only good to know."""
     remarks = defaultdict(list)
-    for entry in report["attention"]:
-        remarks[entry["host"]].append(Remark(entry["level"], entry["summary"], entry["kind"]))
+    for place, entry in enumerate(report["attention"]):
+        remarks[entry["host"]].append(Remark(entry["level"], entry["summary"], entry["kind"], place))
     return {
         machine["host"]: remarks[machine["host"]] + [Remark(INFO, text) for text in _asides(machine)]
         for machine in report["machines"]
@@ -120,9 +141,7 @@ def remarks_by_host(report: Json) -> dict[str, list[Remark]]:
 
 def urgency(remarks: list[Remark]) -> int:
     """Lower is more urgent."""
-    if remarks and remarks[0].kind:
-        return _ORDER.index((remarks[0].kind, remarks[0].level))
-    return len(_ORDER) + (not remarks)
+    return remarks[0].place if remarks else _NOT_URGENT + 1
 
 
 def findings(machine: Json, status: str) -> list[Json]:
@@ -185,7 +204,7 @@ def _approval(holds: Sequence[Json], drains: bool) -> tuple[str, dict[str, str]]
 def _of_health(machine: Json, commands: NextCommands, is_managed: bool) -> Iterator[_Trouble]:
     hosts = [machine["host"]]
     if error := machine["bmc_error"]:
-        advice = "Mend that, then read it again:"
+        advice = "Once that is mended, read it again:"
         yield _Trouble("unreadable", UNCLEAR, "its BMC could not be read", advice, commands.read_again(hosts), error)
     for finding in findings(machine, HEALTH):
         level = {"Critical": BAD, "Warning": WARNING}.get(finding["status"])
@@ -203,23 +222,26 @@ def _repair(machine: Json, commands: NextCommands, is_managed: bool) -> tuple[st
     hosts = [machine["host"]]
     # A run on one host could slip under the budget that holds the whole plan.
     if not is_managed or any(change["held_by"] for change in machine["pending"]):
-        return "Have it repaired, then read it again:", commands.read_again(hosts)
-    if any(change["source"] == HEALTH or change["change"] == FENCE for change in machine["pending"]):
-        return "Mark the Node now, and run this again after the repair:", commands.apply(hosts)
-    return "Have it repaired, then update the Node:", commands.apply(hosts)
+        return "Once that is mended, read it again:", commands.read_again(hosts)
+    if machine[HEALTH] == DEGRADED and any(change["source"] == HEALTH for change in machine["pending"]):
+        return "Mark the Node now, and run this again once it is mended:", commands.apply(hosts)
+    return "Once that is mended, update the Node:", commands.apply(hosts)
 
 
 def _of_settings(machine: Json, commands: NextCommands) -> Iterator[_Trouble]:
     hosts = [machine["host"]]
     for finding in findings(machine, SECURITY):
         if finding["value"] is None:
-            level, advice = UNCLEAR, "Fit nodes_security_baseline to this kind of server, then read it again:"
+            level, advice = (
+                UNCLEAR,
+                "Leave settings that it never reports out of nodes_security_baseline, then read it again:",
+            )
         else:
-            level, advice = WARNING, "Change the setting in the BIOS and reboot, then read it again:"
+            level, advice = WARNING, "Set the BIOS to the security baseline and reboot, then read it again:"
         yield _Trouble("security", level, finding["message"], advice, commands.read_again(hosts))
     for component, each in machine["firmware"].items():
         if each["state"] in (BEHIND, DIFFERENT):
-            advice = "Update the firmware, then read it again:"
+            advice = "Bring the firmware to its baseline, then read it again:"
             yield _Trouble("firmware", INFO, _firmware_text(component, each), advice, commands.read_again(hosts))
 
 

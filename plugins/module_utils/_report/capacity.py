@@ -8,9 +8,10 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from .._common.text import some
 from .._drain.displacement import Displaced, without_room
 from .._model.marks import RULES, Mark
-from .._model.node import NO_SCHEDULE, Node, Taint
+from .._model.node import NO_SCHEDULE, Json, Node, Taint
 from .._model.pod import Pod
 from .._model.resources import amounts
 from .machines import Observation, natural_order
@@ -20,22 +21,23 @@ _GPU = re.compile(r".+/gpu(\.shared)?|nvidia\.com/mig-.+|gpu\.intel\.com/(i915|x
 _UNREACHABLE = Taint("node.kubernetes.io/unreachable", "", NO_SCHEDULE)
 # Each trial costs a pass over the pool for every pod, so a pool of many equal Nodes does not try them all.
 _MOST_TRIALS = 10
+_MANY_ADRIFT = 300
 # Servers of one build differ by what their firmware and kernels keep back.
 _ABOUT_EQUAL = 0.99
 
 
 class _Size(NamedTuple):
-    gpus: int
     cores: float
     memory_gib: float
+    gpus: int
 
     @classmethod
     def of(cls, resources: Iterable[Mapping[str, Decimal]]) -> _Size:
         pairs = [pair for each in resources for pair in each.items()]
         return cls(
-            int(sum(amount for name, amount in pairs if "/" in name and _GPU.fullmatch(name))),
             round(float(sum(amount for name, amount in pairs if name == "cpu")), 3),
             round(float(sum(amount for name, amount in pairs if name == "memory")) / 2**30, 3),
+            int(sum(amount for name, amount in pairs if "/" in name and _GPU.fullmatch(name))),
         )
 
 
@@ -58,6 +60,17 @@ def pool_capacity(members: Sequence[Node], seen: Observation) -> dict[str, Any]:
         "stranded": [_described(each) | {"fits_elsewhere": homeless.get(each.pod, True)} for each in stranded],
         "unjudged": list(map(_described, unjudged)),
     }
+
+
+def after_losing_largest(capacity: Json) -> str:
+    """`fits_without_largest` in words."""
+    stranded, unjudged = ([each["pod"] for each in capacity[key]] for key in ("stranded", "unjudged"))
+    if stranded:
+        elsewhere = ", but would fit outside the pool" * all(each["fits_elsewhere"] for each in capacity["stranded"])
+        return f"{some(stranded, 2)} would not fit without {capacity['largest_node']}{elsewhere}"
+    if unjudged:
+        return f"unknown, since {some(unjudged, 2)} cannot be judged"
+    return "its pods would fit" if capacity["largest_node"] else "it has no Node"
 
 
 def _is_unavailable(node: Node, seen: Observation) -> bool:
@@ -87,7 +100,7 @@ def _largest(nodes: Sequence[Node], seen: Observation) -> list[Node]:
         return max((used / total for used, total in zip(requested, sizes[node.name], strict=True) if total), default=0)
 
     largest = foremost("gpus", "cores", "memory_gib") | foremost("gpus", "memory_gib", "cores")
-    return sorted((node for node in nodes if node.name in largest), key=load, reverse=True)[:_MOST_TRIALS]
+    return sorted((node for node in nodes if node.name in largest), key=load, reverse=True)
 
 
 def _worst_loss(
@@ -97,7 +110,7 @@ def _worst_loss(
     # The pods of a Node that is down still count there, but they too will need another.
     adrift = [pod for node in members if node.is_down for pod in workloads.ordinary_pods(node.name)]
     worst: tuple[Node | None, Sequence[Displaced]] = (None, ())
-    for lost in candidates:
+    for lost in candidates[: 1 if len(adrift) > _MANY_ADRIFT else _MOST_TRIALS]:
         pods = dict.fromkeys((*workloads.ordinary_pods(lost.name), *adrift))
         stuck = without_room(workloads, pods, _cluster_without(lost, seen), _others(members, lost))
         if any(each.certain for each in stuck):

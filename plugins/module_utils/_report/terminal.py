@@ -2,23 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from operator import itemgetter
 
 from .._common.text import counted, printable, some, table
 from .._model.node import Json
-from .attention import remarks_by_host, urgency
+from .attention import Remark, remarks_by_host, urgency, widespread
+from .capacity import after_losing_largest
 from .firmware import FIRMWARE_NAMES
+from .next_steps import next_steps
+from .versions import CURRENT
 
 _REMARKS = 3
+_NEVER_CUT = ("not_ready", "held", "fence", "disruption")
 
 
-def terminal_lines(report: Json, rows: int | None) -> list[str]:
-    """No list gets more than `rows` entries, unless that is None."""
+def terminal_lines(report: Json, rows: int | None, brief: bool = False) -> list[str]:
+    """No more than `rows` machines, unless that is None. If there are more, `brief` counts those that need nothing."""
+    remarks, machines = remarks_by_host(report), report["machines"]
+    counted_only: Mapping[str, list[str]] = {}
+    if rows is not None and len(machines) > rows:
+        if brief:
+            counted_only = widespread(report["attention"])
+            remarks = {host: [each for each in own if each.text not in counted_only] for host, own in remarks.items()}
+            machines = [machine for machine in machines if any(each.kind for each in remarks[machine["host"]])]
+        machines = sorted(machines, key=lambda machine: urgency(remarks[machine["host"]]))[:rows]
+    see_all = "add -v" if brief else "set report_rows=all"
     sections = (
-        _machines(report, rows),
+        _machines(machines, remarks, cuts=rows is not None) + _left_out(report, machines, see_all),
+        [f"On {len(hosts)} machines: {text}" for text, hosts in counted_only.items()],
         _pools(report),
+        _capacity(report),
         _firmware(report),
-        _unreadable(report, rows),
+        _other_nodes(report["other_nodes"], rows),
+        next_steps(report["attention"], counted_only, rows, see_all),
         [summary(report)],
     )
     return [printable(line) for section in sections if section for line in (*section, "")][:-1]
@@ -37,22 +54,27 @@ def summary(report: Json) -> str:
     return ", ".join([counted(totals["machines"], "machine"), *(f"{n} {what}" for what, n in counts.items() if n)])
 
 
-def _machines(report: Json, rows: int | None) -> list[str]:
-    remarks = remarks_by_host(report)
-    machines = report["machines"]
-    if rows is not None and len(machines) > rows:
-        machines = sorted(machines, key=lambda machine: urgency(remarks[machine["host"]]))[:rows]
+def _machines(machines: Sequence[Json], remarks: Mapping[str, list[Remark]], cuts: bool) -> list[str]:
     lines = []
     for machine in machines:
-        node = machine["node"] or {}
+        node, own = machine["node"] or {}, remarks[machine["host"]]
         cells = [cell or "-" for cell in (machine["name"], node.get("pool"), machine["health"], machine["security"])]
-        texts = [remark.text for remark in remarks[machine["host"]]]
-        if len(texts) > _REMARKS + 1 and rows is not None:
-            texts[_REMARKS:] = [f"and {len(texts) - _REMARKS} more"]
-        for text in texts or ["-"]:
+        texts = [each.text for place, each in enumerate(own) if place < _REMARKS or each.kind in _NEVER_CUT]
+        left = len(own) - len(texts)
+        for text in [*texts, f"and {left} more"] if cuts and left > 1 else [each.text for each in own] or ["-"]:
             lines.append([*cells, text])
             cells = [""] * len(cells)
-    return table(["NODE", "POOL", "HEALTH", "SECURITY", "REMARKS"], lines) + _left_out(report["machines"], rows)
+    return table(["NODE", "POOL", "HEALTH", "SECURITY", "REMARKS"], lines) if lines else []
+
+
+def _left_out(report: Json, shown: Collection[Json], see_all: str) -> list[str]:
+    hidden = {each["host"] for each in report["machines"]} - {each["host"] for each in shown}
+    if not hidden:
+        return []
+    needy = len(hidden & {entry["host"] for entry in report["attention"]})
+    count = f"{len(hidden)} more" if shown else counted(len(hidden), "machine")
+    attention = f"{needy or 'None'} of them {'needs' if needy < 2 else 'need'} attention."
+    return [f"{count} not shown; {see_all}, or write a file with report_html. {attention}"]
 
 
 def _pools(report: Json) -> list[str]:
@@ -75,22 +97,43 @@ def pool_size(pool: Json) -> str:
     return f"{size} ({moves})" if moves else size
 
 
-def _firmware(report: Json) -> list[str]:
+def _capacity(report: Json) -> list[str]:
     rows = []
-    for entry in report["firmware_drift"]:
+    for pool in report["pools"]:
+        capacity = pool["capacity"]
+        if capacity["largest_node"]:
+            pairs = (
+                (capacity["requested"][key], capacity["allocatable"][key]) for key in ("cores", "memory_gib", "gpus")
+            )
+            amounts = [f"{_amount(used)} of {_amount(total)}" if used or total else "-" for used, total in pairs]
+            rows.append([pool["name"] or "(none)", *amounts, after_losing_largest(capacity)])
+    return table(["REQUESTED IN", "CORES", "MEMORY (GiB)", "GPUS", "WITHOUT ITS LARGEST NODE"], rows) if rows else []
+
+
+def _amount(number: float) -> str:
+    return f"{number:.1f}".removesuffix(".0")
+
+
+def _firmware(report: Json) -> list[str]:
+    def key(entry: Json) -> tuple[str, ...]:
+        return (entry["vendor"] or "", entry["model"], entry["component"])
+
+    entries = {key(entry): entry for entry in (*report["firmware_drift"], *report["firmware_baseline"])}
+    rows = []
+    for _key, entry in sorted(entries.items()):
         cells = [entry["model"], FIRMWARE_NAMES[entry["component"]]]
-        for each in entry["versions"]:
-            rows.append([*cells, each["version"], some(each["hosts"], 2)])
-            cells = ["", ""]
+        if any(each.get("state") != CURRENT for each in entry["versions"]):
+            for each in entry["versions"]:
+                state = f", {each['state']}" if "state" in each else ""
+                rows.append([*cells, each["version"] + state, some(each["hosts"], 2)])
+                cells = ["", ""]
     return table(["MODEL", "DIFFERS IN", "VERSION", "HOSTS"], rows) if rows else []
 
 
-def _unreadable(report: Json, rows: int | None) -> list[str]:
-    causes = [[machine["host"], machine["bmc_error"]] for machine in report["machines"] if machine["bmc_error"]]
-    return table(["UNREADABLE", "CAUSE"], causes[:rows]) + _left_out(causes, rows) if causes else []
-
-
-def _left_out(entries: Sequence[object], rows: int | None) -> list[str]:
-    if rows is None or len(entries) <= rows:
+def _other_nodes(nodes: Sequence[Json] | None, rows: int | None) -> list[str]:
+    if not nodes:
         return []
-    return [f"{len(entries) - rows} more not shown; set report_rows=all, or write a file with report_html."]
+    names = [
+        node["name"] + ("" if node["ready"] else " (not Ready)") for node in sorted(nodes, key=itemgetter("ready"))
+    ]
+    return [f"No host of the inventory covers {counted(len(nodes), 'Node')}: {some(names, 10 if rows else len(names))}"]
