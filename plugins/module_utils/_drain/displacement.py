@@ -126,7 +126,8 @@ def _difficulty(pod: Pod, ruled_out: Collection[str]) -> tuple[float, ...]:
     """Sorts the pods with the fewest Nodes to choose from first, and among them the largest."""
     requests = dict(pod.requests)
     choices = (pod.node in ruled_out) - len(ruled_out)
-    return (choices, -float(requests.get("memory", 0)), -float(requests.get("cpu", 0)))
+    devices = sum(amount for name, amount in pod.requests if "/" in name)
+    return (choices, -float(devices), -float(requests.get("memory", 0)), -float(requests.get("cpu", 0)))
 
 
 def _summary(objections: Collection[str]) -> str:

@@ -14,6 +14,7 @@ from .._model.marks import DEGRADED, HEALTH, SECURITY
 from .._model.node import Json
 from .._nodes.guards.holds import RUNNING_PODS
 from .._nodes.planning.changes import FENCE, LABEL, MOVE, OLD_KEY, STATUS, UNFENCE
+from .._nodes.settings import Policy
 from .firmware import FIRMWARE_NAMES, ODD
 from .machines import Observation
 from .versions import AHEAD, BEHIND, DIFFERENT
@@ -104,7 +105,7 @@ def needing_attention(machines: Sequence[Json], seen: Observation, commands: Nex
         about = {key: machine[key] for key in ("name", "host")} | {key: facts.get(key) for key in ("model", "serial")}
         troubles = [
             *_of_node(machine, commands, is_expected=machine["host"] not in leaving),
-            *_of_changes(machine, commands, seen.survey.policy.drain),
+            *_of_changes(machine, commands, seen.survey.policy),
             *_of_health(machine, commands, is_managed=bool(machine["node"]) and machine["name"] in seen.survey.drafts),
             *_of_settings(machine, commands),
         ]
@@ -165,7 +166,7 @@ def _of_node(machine: Json, commands: NextCommands, is_expected: bool) -> Iterat
         yield _Trouble("not_ready", BAD, "Node is not Ready", advice, commands.describe(machine["name"]), reason)
 
 
-def _of_changes(machine: Json, commands: NextCommands, drains: bool) -> Iterator[_Trouble]:
+def _of_changes(machine: Json, commands: NextCommands, policy: Policy) -> Iterator[_Trouble]:
     hosts, groups = [machine["host"]], defaultdict(list)
     for change in filter(_needs_attention, machine["pending"]):
         groups[bool(change["held_by"]), change["change"]].append(change)
@@ -175,7 +176,7 @@ def _of_changes(machine: Json, commands: NextCommands, drains: bool) -> Iterator
         if is_held:
             own = changes[0]["held_by"]
             guards = " and ".join(dict.fromkeys(hold["guard"] for hold in own))
-            advice, variables = _approval(holds, drains)
+            advice, variables = _approval(holds, policy)
             command = commands.apply(hosts, nodes_approve=machine["name"], **variables)
             reason = "; ".join(dict.fromkeys(hold["reason"] for hold in own))
             yield _Trouble("held", WARNING, f"{_CHANGE_NAMES[name]} held by {guards}: {what}", advice, command, reason)
@@ -192,11 +193,11 @@ def _needs_attention(change: Json) -> bool:
     return bool(change["held_by"]) or (change["disruptive"] and change["change"] != STATUS)
 
 
-def _approval(holds: Sequence[Json], drains: bool) -> tuple[str, dict[str, str]]:
+def _approval(holds: Sequence[Json], policy: Policy) -> tuple[str, dict[str, str]]:
     """An approval lets all of a Node's changes through, so it must suit all of its holds."""
     if any("nodes_drain_delete_emptydir" in hold["reason"] for hold in holds):
         return "If that data may be lost, approve it:", {"nodes_drain_delete_emptydir": "true"}
-    if not drains and any(hold["guard"] == RUNNING_PODS for hold in holds):
+    if not policy.drain and policy.drain_delete_emptydir and any(hold["guard"] == RUNNING_PODS for hold in holds):
         return "If it is meant, approve it, and drain those pods first:", {"nodes_drain": "true"}
     return "If it is meant, approve it:", {}
 

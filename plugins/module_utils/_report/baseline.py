@@ -102,6 +102,11 @@ def _version(name: str, value: object) -> str:
         raise InvalidValueError(
             f"YAML read {name} as the number {value}, which may have been {value}0; put it in quotes"
         )
-    if isinstance(value, bool) or not isinstance(value, str | int) or not re.search(r"[0-9]", str(value)):
+    if isinstance(value, bool) or not isinstance(value, str | int) or not _is_one_version(str(value)):
         raise InvalidValueError(f'expected one version for {name}, such as "2.80", not {value!r}')
     return str(value).strip()
+
+
+def _is_one_version(text: str) -> bool:
+    """Neither a word such as latest, nor a range, a pattern or a list."""
+    return bool(re.search(r"[0-9]", text)) and not re.search(r"[<>=~^*|]|,(?! [0-9]{4}\b)", text)

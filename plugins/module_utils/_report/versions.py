@@ -6,7 +6,8 @@ import re
 from typing import NamedTuple
 
 CURRENT, BEHIND, AHEAD, DIFFERENT = "current", "behind", "ahead", "different"
-_DATE = re.compile(r"\(?\b([0-9]{2})/([0-9]{2})/([0-9]{4})\b\)?")
+# HPE's form, as in its BIOS, its release notes and the names of its files.
+_DATE = re.compile(r"[(_]?(?<![0-9.])([0-9]{2})[/_-]([0-9]{2})[/_-]([0-9]{4})\b\)?")
 # How iLO names itself and dates its firmware. The fact has neither, but the BMC's own page has.
 _ILO_WORDS = re.compile(r"^(ilo|idrac) ?[0-9]{1,2} |\(?\b[a-z]{3} [0-9]{1,2},? [0-9]{4}\)?$")
 _NUMBER = re.compile(r"v?([0-9]{1,9}(?:\.[0-9]{1,9})+|^v?[0-9]{1,9}$)")

@@ -1,21 +1,13 @@
 import csv
 import json
-
-import pytest
+import subprocess
 
 from tests.integration.report.showcase import DRIVER, FENCE, build_showcase
 from tests.lab.accounts import act_as
 from tests.lab.bmc import build_server
 from tests.lab.bmc.trees import system_of
-from tests.lab.fleet import running_fleet
 
 REPORT = "metalpool.k8s.report"
-
-
-@pytest.fixture
-def fleet(cluster, tmp_path):
-    with running_fleet(cluster, tmp_path) as fleet:
-        yield fleet
 
 
 def test_it_shows_a_troubled_fleet_in_every_format_and_writes_nothing_to_it(fleet, tmp_path):
@@ -64,12 +56,89 @@ def test_limit_check_mode_and_a_bmc_that_speaks_jinja(fleet, tmp_path):
 
     assert run.code == 0, run
     assert run.says("BIOS {{ 6 * 7 }} differs", "(none) 2 of 3", "2 machines", f"Would write {page}"), run
+    assert not run.says("No host of the inventory covers"), run
     assert (page.exists(), fleet.bmcs["c"].log) == (False, [])
 
 
 def test_bad_input_is_listed_before_any_bmc_is_read(fleet, tmp_path):
     fleet.add_server("a")
+    fleet.vars["report_firmware_baseline"] = {"DL380 Gen10": {"bios": 2.80}}
     run = fleet.run("-e", f"report_csv={tmp_path}/no/fleet.csv report_rows=many node_pool=gpu", playbook=REPORT)
     assert run.code == 2, run
     assert run.says("report_csv: the folder", "report_rows: expected all, or a whole number", "node_pool: gpu"), run
+    assert run.says("report_firmware_baseline: DL380 Gen10: YAML read bios as the number 2.8"), run
     assert fleet.bmcs["a"].log == []
+
+
+def test_every_suggested_command_works_when_pasted(fleet, tmp_path):
+    """In a shell whose own kubeconfig leads nowhere, and with a JSON file that only the whole report may replace."""
+    path = tmp_path / "fleet.json"
+    fleet.vars |= {
+        "metalpool_cluster": {"kubeconfig": fleet.environment["KUBECONFIG"]},
+        "metalpool_pools": [{"name": "solo"}],
+        "metalpool_rules": [
+            {"name": "disk", "match": {"hardware.health.components.storage": "Critical"}, "taints": [FENCE]}
+        ],
+        "nodes_max_disruption": "100%",
+        "report_json": str(path),
+    }
+    fleet.environment["KUBECONFIG"] = str(tmp_path / "nowhere")
+    for name in ("held", "fenced", "silent", "down", "spare"):
+        fleet.add_server(name)
+    fleet.hosts["held"]["node_pool"] = "solo"
+    assert fleet.run().code == 0
+    fleet.cluster.add_node("stray")
+    fleet.cluster.set_ready("down", False)
+    fleet.hosts["new"] = {}
+    fleet.bmcs["held"].fail("disk")
+    fleet.bmcs["fenced"].fail("disk")
+    fleet.bmcs["silent"].inject("down")
+    baseline = tmp_path / "firmware.yml"
+    baseline.write_text(
+        "report_firmware_baseline:\n  DL380 Gen10: {bios: U30 v2.80, ilo: 2.72}\n  R750: {bios: 1.8.2}\n"
+    )
+
+    run = fleet.run("-e", f"@{baseline}", playbook=REPORT)
+
+    written = path.read_text()
+    report = json.loads(written)
+    commands = {(each["name"].partition(".")[0], each["kind"]): each["command"] for each in report["attention"]}
+    assert run.says(*commands.values(), "covers 1 Node: stray", "names R750, which is no server's model"), run
+    assert {each["firmware"]["bios"]["wanted"] for each in report["machines"] if each["hardware"]} == {"U30 v2.80"}
+    assert commands.pop(("fenced", "fault")) == commands["fenced", "fence"]
+    fleet.cluster.add_node("new")
+    outputs = {}
+    for key, command in commands.items():
+        pasted = subprocess.run(
+            ["sh", "-c", command], env=fleet.environment, input="", capture_output=True, text=True, check=False
+        )
+        assert pasted.returncode == 0, (command, pasted.stdout, pasted.stderr)
+        outputs[key] = pasted.stdout
+    assert list(outputs) == [
+        ("held", "fault"),
+        ("down", "not_ready"),
+        ("held", "held"),
+        ("fenced", "fence"),
+        ("silent", "unreadable"),
+        ("new", "no_node"),
+    ]
+    assert (fleet.cluster.taints("held"), fleet.cluster.taints("fenced")) == ({FENCE}, {FENCE})
+    assert "kubernetes.io/hostname=down" in outputs["down", "not_ready"]
+    assert "1 machine, 1 unreadable" in outputs["silent", "unreadable"]
+    assert path.read_text() == written
+
+
+def test_a_large_fleet_is_counted_unless_more_is_asked_for(fleet):
+    names = [f"vm{number}" for number in range(1, 43)]
+    for name in names:
+        fleet.add_vm(name)
+    fleet.cluster.set_ready("vm42", False)
+
+    def listed(*arguments):
+        run = fleet.run(*arguments, playbook=REPORT)
+        assert run.code == 0, run
+        return [name for name in names if run.says(f"{name} - - -")]
+
+    assert listed() == ["vm42"]
+    assert listed("-v") == names
+    assert listed("-v", "-e", "report_rows=2") == ["vm1", "vm42"]

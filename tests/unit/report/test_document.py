@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from plugins.module_utils._model.ownership import with_ownership
-from tests.unit.nodes.world import FENCE, World
+from tests.unit.nodes.world import FENCE, World, node
 from tests.unit.report.fleets import (
     DATA,
     DRIVER,
@@ -161,3 +161,39 @@ def test_firmware_differs_only_between_known_versions_of_one_model(other, drift)
         for entry in report["firmware_drift"]
     ]
     assert found == drift
+
+
+def others(report):
+    return [(each["name"], each["owner"], each["recorded_host"]) for each in report["other_nodes"]]
+
+
+def test_other_nodes_are_those_of_no_host_whoever_manages_them():
+    world = World(nodes_owner="theirs").add("shared", "foreign").settle()
+    world.settings = {}
+    world.hosts.pop("foreign")
+    world.add("a", "gone").settle().hosts.pop("gone")
+    world.nodes |= {name: node(name, {"nodepool": "cloud"}) for name in ("vm10", "vm9")}
+    world.add_pod("web", "vm9")
+    report = report_of(world)
+    assert others(report) == [
+        ("foreign", "theirs", "foreign"),
+        ("gone", "default", "gone"),
+        ("vm9", None, None),
+        ("vm10", None, None),
+    ]
+    assert (report["other_nodes"][2]["pool"], report["other_nodes"][2]["pods"]) == ("cloud", ["default/web"])
+
+
+def test_a_host_outside_the_limit_still_covers_its_node_however_that_is_found():
+    uuid = "11111111-2222-4333-8444-555555555555"
+    world = World().add("a", "short", "by-name", "by-address", "by-uuid", "stray", hardware=None)
+    world.edit("by-address", addresses=("10.0.0.7",))
+    world.edit("by-uuid", info={"systemUUID": uuid})
+    world.hosts = {"a": {}, "u": {}}
+    world.report("u", {"uuid": uuid})
+    world.settle().hosts |= {"short.example.com": {}, "n": {"node_name": "by-name"}, "i": {"ansible_host": "10.0.0.7"}}
+    assert others(report_of(world, limit="a")) == others(report_of(world)) == [("stray", None, None)]
+
+
+def test_a_slice_cannot_tell_which_nodes_have_no_host():
+    assert report_of(World().add("a", "b"), limit="a", is_slice=True)["other_nodes"] is None
