@@ -6,6 +6,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from os.path import expanduser
 from typing import Any, NamedTuple
 
 from .._common.commands import Invocation
@@ -68,7 +69,8 @@ class NextCommands:
     def describe(self, node: str) -> str:
         # In AWX, the kubeconfig and its context end with the job.
         is_local = self.invocation.awx_template is None
-        path = self.kubeconfig if is_local and isinstance(self.kubeconfig, str) else None
+        files = self.kubeconfig.split(":") if is_local and isinstance(self.kubeconfig, str) else []
+        path = ":".join(map(expanduser, files))
         context = ["--context", self.context] if is_local and self.context else []
         command = ["kubectl", *context, "describe", "node", node]
         # As a variable, since the option may list several files, and --kubeconfig takes one.

@@ -96,6 +96,8 @@ def _versions(given: object) -> dict[str, str]:
 
 
 def _version(name: str, value: object) -> str:
+    if values.is_unset(value):
+        raise InvalidValueError(f"{name} has no version; give it one, or drop it to leave it to the vote")
     if isinstance(value, float) and re.fullmatch(r"[0-9]+\.[0-9]{2}", str(value)):
         return str(value)  # YAML has lost nothing of 2.72.
     if isinstance(value, float):

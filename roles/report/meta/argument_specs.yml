@@ -11,6 +11,7 @@ argument_specs:
     description:
       - Shows the health, security findings and firmware of the play's hosts, their pools, and the changes that the
         role C(metalpool.k8s.nodes) would make. It takes that role's variables too.
+      - Says what needs attention and what to run next, how full each pool is, and which Nodes have no host.
       - It only reads the BMCs and the cluster, and logs in to no host. What it finds never fails the play.
       - Files are written on the controller. A relative path starts where Ansible was started.
       - The result is in C(report_result), as M(metalpool.k8s.report) describes.

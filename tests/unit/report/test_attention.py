@@ -128,9 +128,11 @@ def test_another_owners_node_is_not_ours_to_update():
     [
         ({}, "kubectl --context production describe node a"),
         ({"kubeconfig": "/a b:/c"}, "env 'KUBECONFIG=/a b:/c' kubectl --context production describe node a"),
+        ({"kubeconfig": "~/k"}, "env KUBECONFIG=/home/me/k kubectl --context production describe node a"),
         ({"kubeconfig": {"users": "secret"}}, "kubectl --context production describe node a"),
         ({"kubeconfig": "/runner/x", "invocation": Invocation(awx_template="report")}, "kubectl describe node a"),
     ],
 )
-def test_kubectl_is_pointed_at_the_cluster_of_the_run(changes, command):
+def test_kubectl_is_pointed_at_the_cluster_of_the_run(changes, command, monkeypatch):
+    monkeypatch.setenv("HOME", "/home/me")
     assert replace(COMMANDS, **changes).describe("a") == command

@@ -125,7 +125,7 @@ def test_a_model_that_no_server_has_is_a_slip_but_not_one_that_the_limit_hides()
         ("DL380: {bios: '>= 2.80'}", "expected one version for bios"),
         ("DL380: {bios: '2.80, 2.90'}", "expected one version for bios"),
         ("DL380: {bios: '2,80'}", "expected one version for bios"),
-        ("DL380: {bios: }", "expected one version for bios"),
+        ("DL380: {bios: }", "bios has no version; give it one"),
         ("DL380: {ilo: '1.0', bmc: '2.0'}", "its bmc version is given twice"),
         ("{DL380: {bios: '1.0'}, HPE DL380: {bmc: '1.0'}}", "DL380 and HPE DL380 are one model; merge them"),
         ("[{bios: '2.80'}]", "an entry has no model"),
