@@ -42,12 +42,12 @@ EXAMPLES = r"""
         fingerprint: "{{ worker2_fingerprint }}"
   register: fleet
 
-- name: Read only health, through a proxy, and leave unplugged ports out of the verdict
+- name: Read only health, through a proxy, and leave the spare ports out of the verdict
   metalpool.k8s.hardware_info:
     servers: "{{ rack_servers }}"
     proxy: socks5h://bastion.example.com:1080
     sections: [health]
-    health_components: [bios, fans, temperatures, battery, processors, memory, storage]
+    spare_ports: ["port 2 of *"]
   register: fleet
   failed_when: fleet.errors | length > 0
 """

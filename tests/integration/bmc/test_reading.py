@@ -15,13 +15,17 @@ def test_a_capture_gives_the_expected_facts(name, farm, read):
     assert {path: functools.reduce(dict.get, path.split("."), facts) for path in expected} == expected
 
 
-def test_an_ilo5_takes_few_requests_on_one_connection(farm, server_for):
-    tree = load_capture("ilo5-dl360-gen10plus")
+@pytest.mark.parametrize(
+    ("name", "for_health"),
+    [("ilo5-dl360-gen10plus", 11), ("ilo6-dl380a-gen11", 8), ("ilo7-dl360-gen12", 6), ("ilo7-alletra4220-gen12", 5)],
+)
+def test_a_healthy_ilo_takes_few_requests_on_one_connection(name, for_health, farm, server_for):
+    tree = load_capture(name)
     whole, health_only = farm.add(tree), farm.add(tree)
     assert read_servers([server_for(whole)]).servers
     assert read_servers([server_for(health_only)], sections=["health"]).servers
     assert whole.requests <= 16
-    assert (whole.connections, health_only.requests) == (1, 4)
+    assert (whole.connections, health_only.requests) == (1, for_health)
 
 
 @pytest.mark.parametrize("generation", [4, 5, 6, 7, None])

@@ -3,7 +3,7 @@
 import copy
 from typing import NamedTuple
 
-from .trees import system_of
+from .trees import of_kind, system_of
 
 
 class Part(NamedTuple):
@@ -45,19 +45,15 @@ def _fail_redfish(tree, part, health):
     system = system_of(tree)
     broken = [system]
     for kind in part.kinds:
-        broken += [resource for resource in _of_kind(tree, kind) if _is_present(resource)][:1]
+        broken += [resource for resource in of_kind(tree, kind) if _is_present(resource)][:1]
     if part.array:
         kind, key = part.array
-        broken += [item for holder in _of_kind(tree, kind) for item in holder.get(key, [])][:1]
+        broken += [item for holder in of_kind(tree, kind) for item in holder.get(key, [])][:1]
     for resource in broken:
         resource.setdefault("Status", {})["Health"] = health
     aggregates = system.get("Oem", {}).get("Hpe", {}).get("AggregateHealthStatus")
     if aggregates:
         aggregates[part.aggregate] = {"Status": {"Health": health}}
-
-
-def _of_kind(tree, kind):
-    return [resource for resource in tree.values() if resource.get("@odata.type", "").startswith(f"#{kind}.")]
 
 
 def _is_present(resource):

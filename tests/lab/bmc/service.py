@@ -34,7 +34,7 @@ class Service:
 
     `log` holds (method, target) of every request. `sessions` holds the open sessions; `logins` and `refusals`
     count the accepted and the refused passwords. `expand` and `page_size` change how collections are served.
-    With `session_life`, every session ends each time that the BMC has had that many requests.
+    Every session ends once the count of requests reaches a number in `sessions_end_at`.
     """
 
     def __init__(self, tree, username, password):
@@ -43,7 +43,7 @@ class Service:
         self.password = password
         self.expand = True
         self.page_size = None
-        self.session_life = None
+        self.sessions_end_at = set()
         self.log = []
         self.sessions = {}
         self.logins = 0
@@ -69,7 +69,7 @@ class Service:
 
     def answer(self, method, target, headers, body, *, refuse_login=False):
         path = key_of(target.partition("?")[0])
-        if self.session_life and self.requests % self.session_life == 1:
+        if self.requests - 1 in self.sessions_end_at:
             self.sessions.clear()
         tree = with_failures(self.tree, self._failures) if self._failures else self.tree
         if method == "POST" and path.endswith("/sessions"):

@@ -57,3 +57,8 @@ def system_of(tree):
     """The first System of a tree."""
     systems = tree.get("/redfish/v1/systems") or tree["/rest/v1/systems"]
     return tree[key_of(systems["Members"][0]["@odata.id"])] if "Members" in systems else tree["/rest/v1/systems/1"]
+
+
+def of_kind(tree, kind):
+    """The resources of one Redfish type."""
+    return [resource for resource in tree.values() if resource.get("@odata.type", "").startswith(f"#{kind}.")]

@@ -33,3 +33,14 @@ def read(tree, *, sections=ALL_SECTIONS, serving=None, **options):
 
 def messages(verdict):
     return [finding["message"] for finding in verdict["findings"]]
+
+
+def aggregates(tree):
+    return tree[SYSTEM]["Oem"]["Hpe"]["AggregateHealthStatus"]
+
+
+def outcome(tree, **options):
+    """The health status and its messages, which must not depend on the sections read or on $expand."""
+    health = read(tree, **options)["health"]
+    assert read(tree, sections=["health"], serving={"expand": False}, **options)["health"] == health
+    return health["status"], messages(health)

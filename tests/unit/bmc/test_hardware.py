@@ -4,6 +4,7 @@ from plugins.module_utils._bmc.errors import BmcError
 from plugins.module_utils._bmc.facts import Facts
 from tests.lab.bmc import build_server
 from tests.lab.bmc.servers import Spec
+from tests.lab.bmc.trees import load_capture, of_kind
 from tests.unit.bmc.support import SYSTEM, read
 
 DRIVE = f"{SYSTEM}/storage/1/drives/1"
@@ -202,3 +203,74 @@ def test_a_gpu_without_a_model_takes_the_name_of_its_card():
     assert read(tree)["gpu"] == {"count": 1, "models": None}
     tree[f"{SYSTEM}/processors/3"]["Links"] = {"PCIeDevice": {"@odata.id": "/redfish/v1/card"}}
     assert read(tree)["gpu"] == {"count": 1, "models": ["NVIDIA L40"]}
+
+
+@pytest.mark.parametrize(
+    ("media", "protocol", "counts"),
+    [("SAS SSD", "SAS SSD", (0, 2, 0)), ("SAS HDD", "SAS HDD", (1, 1, 0)), ("NVMe SSD", None, (0, 1, 1))],
+)
+def test_a_drive_may_give_its_bus_and_its_media_in_one_field(media, protocol, counts):
+    tree = build_server("a", generation=None)
+    tree[DRIVE].update(MediaType=media, Protocol=protocol)
+    storage = read(tree)["storage"]
+    assert (storage["hdd"], storage["ssd"], storage["nvme"]) == counts
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [{"Name": "SD card", "CapacityBytes": 0}, {"Name": "SD Card 1"}, {"Name": "Slot", "CapacityBytes": 0}],
+    ids=str,
+)
+def test_what_is_no_disk_does_not_hide_the_real_ones(extra):
+    tree = load_capture("dell-r750")
+    storage = tree["/redfish/v1/systems/system.embedded.1/storage/cpu.1"]
+    storage["Drives"].append({**extra, "MediaType": None, "Status": {"State": "Enabled", "Health": None}})
+    facts = read(tree)
+    assert (facts["storage"], facts["health"]["status"]) == ({"hdd": 0, "ssd": 0, "nvme": 3, "raid_levels": []}, "OK")
+
+
+@pytest.mark.parametrize("generation", [5, None])
+@pytest.mark.parametrize(
+    ("mib", "total", "expected"),
+    [(15625, 244, 256), (15258, 238, 256), (16000, 250, 256), (23437, 366, 384), (16384, 128, 128), (15360, 240, 240)],
+)
+def test_modules_whose_size_firmware_has_misconverted_count_as_what_they_are(generation, mib, total, expected):
+    tree = build_server("a", generation=generation)
+    tree[SYSTEM]["MemorySummary"]["TotalSystemMemoryGiB"] = total
+    tree[f"{SYSTEM}/memory"] = {"Members": [{"Id": n, "MemoryType": "DRAM", "CapacityMiB": mib} for n in range(16)]}
+    assert read(tree)["memory"]["gib"] == expected
+
+
+@pytest.mark.parametrize("lists", ["empty", "missing"])
+def test_a_storage_without_drives_or_controllers_sees_nothing(lists):
+    tree = load_capture("nvidia-gb200")
+    storage = tree["/redfish/v1/systems/system_0/storage/1"]
+    storage.update({"Drives": [], "Drives@odata.count": 0})
+    assert read(tree)["storage"]["nvme"] == 0
+    tree["/redfish/v1/systems/system_0/storage/1/controllers"] = {"Members": []}
+    if lists == "missing":
+        del storage["Drives"], storage["Drives@odata.count"], storage["Controllers"]
+    facts = read(tree)
+    assert (set(facts["storage"].values()), facts["health"]["status"]) == ({None}, "OK")
+
+
+@pytest.mark.parametrize(
+    ("name", "cores", "enabled"),
+    [("ilo5-dl360-gen10plus", 24, 8), ("dell-r750", 36, 8), ("supermicro-821ge", 64, None)],
+)
+def test_cores_that_the_bios_has_turned_off_are_still_installed(name, cores, enabled):
+    tree = load_capture(name)
+    for cpu in of_kind(tree, "Processor"):
+        for holder, key in ((cpu, "TotalEnabledCores"), (cpu.get("Oem", {}).get("Hpe", {}), "CoresEnabled")):
+            if holder.get(key):
+                holder[key] = 4
+    cpu = read(tree)["cpu"]
+    assert (cpu["cores"], cpu["enabled_cores"]) == (cores, enabled)
+
+
+def test_ilo4_says_how_many_of_its_cores_are_enabled():
+    tree = build_server("a", generation=4)
+    for cpu in tree["/ribcl"]["GET_EMBEDDED_HEALTH_DATA"]["PROCESSORS"]["PROCESSOR"]:
+        cpu["EXECUTION_TECHNOLOGY"] = {"VALUE": "4/16 cores; 32 threads"}
+    cpu = read(tree)["cpu"]
+    assert (cpu["cores"], cpu["enabled_cores"]) == (32, 8)

@@ -3,13 +3,9 @@ import pytest
 from tests.lab.bmc import build_server
 from tests.lab.bmc.parts import PARTS, with_failures
 from tests.lab.bmc.trees import system_of
-from tests.unit.bmc.support import SYSTEM, messages, read
+from tests.unit.bmc.support import SYSTEM, aggregates, messages, read
 
 GENERATIONS = [4, 5, 6, 7, None]
-
-
-def aggregates(tree):
-    return tree[SYSTEM]["Oem"]["Hpe"]["AggregateHealthStatus"]
 
 
 @pytest.mark.parametrize("generation", GENERATIONS)
