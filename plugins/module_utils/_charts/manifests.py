@@ -1,4 +1,4 @@
-"""Reads `state` on the entries of a list of manifests. Only that removes an object: leaving its entry out never does."""
+"""Reads `state` on the entries of a list of manifests. Only that removes an object: leaving one out never does."""
 
 from __future__ import annotations
 
