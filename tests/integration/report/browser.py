@@ -1,4 +1,4 @@
-"""Opens pages in the system's headless Chromium."""
+"""Opens pages in the system's headless Chromium, and uses the report's."""
 
 import os
 import shutil
@@ -21,3 +21,26 @@ def running_browser():
         playwright.chromium.launch(executable_path=find_chromium(), args=_FLAGS) as browser,
     ):
         yield browser
+
+
+def names(page):
+    """The machines that the table shows."""
+    return page.locator("tbody th").evaluate_all(
+        "all => all.filter(th => th.checkVisibility()).map(th => th.innerText)"
+    )
+
+
+def words(page, selector):
+    return " ".join(page.locator(selector).inner_text().split())
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def sort_by(page, title):
+    page.locator("thead button", has_text=title).click()
+
+
+def open_machine(page, name):
+    page.locator("tbody").get_by_role("link", name=name, exact=True).click()
