@@ -15,7 +15,7 @@ export ANSIBLE_HOME := $(CACHE)/ansible
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export HYPOTHESIS_STORAGE_DIRECTORY := $(CACHE)/hypothesis
 
-.PHONY: help demo lab docs bench test unit integration molecule $(SCENARIOS) lint sanity lock tools
+.PHONY: help demo lab docs bench expected test unit integration molecule $(SCENARIOS) lint sanity lock tools
 
 help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -33,6 +33,9 @@ unit: tools ## Run the unit tests, in seconds
 
 integration: tools $(AWX) ## Run the tests against the lab
 	python -m pytest -q -n auto --maxprocesses 4 --dist worksteal tests/integration
+
+expected: tools $(AWX) ## Write the expected outputs anew, for review with git diff
+	UPDATE_EXPECTED=1 python -m pytest -q tests/integration/output/test_expected.py tests/integration/awx/test_jobs.py
 
 molecule: tools ## Run the molecule scenarios; molecule-NAME runs one
 	@$(MAKE) --no-print-directory --jobs 2 --output-sync $(SCENARIOS)

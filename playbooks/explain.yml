@@ -8,8 +8,5 @@
       vars:
         ansible_become: false
         ansible_connection: local
+        _metalpool_fails_briefly: true
       register: explain_result
-
-    - name: Show what keeps them off each Node
-      ansible.builtin.debug:
-        msg: "{{ explain_result.lines }}"

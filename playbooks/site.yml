@@ -7,6 +7,8 @@
   gather_facts: false
   run_once: true
   strategy: linear
+  vars:
+    _metalpool_fails_later: true
   tasks:
     - name: Apply, and leave what was held or unreadable for the end
       ansible.builtin.import_role:
@@ -14,13 +16,19 @@
         tasks_from: apply
       tags: [nodes]
 
-    - name: Let a check run judge the charts against the planned pools
+    - name: Note the hosts at fault, and the planned pools for the charts
       ansible.builtin.set_fact:
-        metalpool_planned_nodes: "{{ nodes_result.planned }}"
+        _metalpool_left_to_fail: "{{ nodes_result.blame | default({}) }}"
+        metalpool_planned_nodes: "{{ nodes_result.planned | default({}) }}"
       delegate_to: localhost
       delegate_facts: true
-      when: nodes_result is defined
+      no_log: true  # With -v, Ansible would print the failure twice.
       tags: [always]
+
+- name: Stop at once for bad input, or a cluster that cannot be used
+  ansible.builtin.import_playbook: plays/fail.yml
+  vars:
+    _metalpool_is_last: false
 
 - name: Open or close the control plane
   ansible.builtin.import_playbook: control_plane.yml
@@ -30,7 +38,7 @@
   hosts: localhost
   gather_facts: false
   tasks:
-    # Ansible skips a play on localhost without a word when --limit leaves that out, so the last play looks for this.
+    # Ansible skips a play on localhost without a word when --limit leaves that out, so a later play looks for this.
     - name: Note that the cluster-wide plays run
       ansible.builtin.set_fact:
         _metalpool_site_reached_localhost: true
@@ -40,6 +48,7 @@
       ansible.builtin.set_fact:
         metalpool_planned_nodes: "{{ control_plane_result.planned }}"
       when: control_plane_result is defined
+      no_log: true  # With -v, Ansible would print every planned label.
       tags: [always]
 
 - name: Install node-sitter
@@ -54,22 +63,19 @@
   ansible.builtin.import_playbook: flink.yml
   tags: [flink]
 
-- name: Conclude
-  hosts: all
+- name: Say what --limit has skipped, if anything
+  hosts: "{{ [] if hostvars.localhost._metalpool_site_reached_localhost | default(false) else 'all' }}"
   gather_facts: false
   run_once: true
   strategy: linear
   tasks:
-    - name: Say what --limit has skipped
+    - name: Name the skipped parts
       ansible.builtin.debug:
-        msg:
-          - The control plane, node-sitter, Stackable and Flink were skipped, since they hold for the whole cluster.
-          - To include them, add localhost to --limit.
-      when: hostvars.localhost._metalpool_site_reached_localhost is undefined
+        msg: >-
+          The control plane, node-sitter, Stackable and Flink were skipped, since they hold for the whole cluster.
+          To include them, add localhost to --limit.
+      when: ansible_run_tags | intersect(['all', 'control_plane', 'node_sitter', 'stackable', 'flink']) | length > 0
       tags: [always]
 
-    - name: Conclude the Nodes' part
-      ansible.builtin.import_role:
-        name: metalpool.k8s.nodes
-        tasks_from: conclude
-      when: nodes_result is defined
+- name: Conclude
+  ansible.builtin.import_playbook: plays/fail.yml

@@ -4,12 +4,26 @@
   hosts: >-
     {{ 'all' if groups.all else 'localhost' if ansible_limit is undefined else undef('The inventory has no hosts.') }}
   gather_facts: false
-  # On the play, so that Ansible also checks the role's arguments once, and not once per host.
   run_once: true
   strategy: linear
   vars:
     ansible_become: false
     ansible_connection: local
-  roles:
-    - role: metalpool.k8s.trust
+    _metalpool_fails_later: true
+  tasks:
+    - name: Apply
+      ansible.builtin.import_role:
+        name: metalpool.k8s.trust
+        tasks_from: apply
       tags: [trust]
+
+    - name: Note the hosts at fault
+      ansible.builtin.set_fact:
+        _metalpool_left_to_fail: "{{ trust_result.blame | default({}) }}"
+      delegate_to: localhost
+      delegate_facts: true
+      no_log: true  # With -v, Ansible would print the failure twice.
+      tags: [always]
+
+- name: Conclude
+  ansible.builtin.import_playbook: plays/fail.yml

@@ -7,9 +7,6 @@ ansible:
     args:
       ansible_playbook:
         - --inventory=${ANSIBLE_INVENTORY}
-  cfg:
-    defaults:
-      display_skipped_hosts: false
 scenario:
   test_sequence:
     - converge

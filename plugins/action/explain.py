@@ -34,4 +34,4 @@ class ActionModule(ControllerAction):
         with self.connected(connection) as client:
             check_cluster_id(client, cluster_id)
             # Ansible is slow to carry a list of every Node for every pod, and the playbook needs only the words.
-            return {"changed": False, "lines": explain_pods(client, pod, namespace)["lines"]}
+            return {"changed": False, "lines": explain_pods(client, pod, namespace, self.is_verbose)["lines"]}

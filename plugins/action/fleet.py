@@ -13,7 +13,7 @@ from ..module_utils._common.variables import Variables
 from ..module_utils._kube.cluster import cluster_id
 from ..module_utils._model.marks import SOURCES
 from ..module_utils._model.planned import describe_planned
-from ..module_utils._nodes.result import node_report
+from ..module_utils._nodes.result import fleet_report
 from ..module_utils._nodes.run import reconcile
 from ..module_utils._nodes.settings import APPLY_DIGEST, sources_for_tags
 from ..plugin_utils._fleet import FleetAction
@@ -44,6 +44,9 @@ class ActionModule(FleetAction):
         check_mode = self._task.check_mode
         given = inventory.variables(task_vars["inventory_hostname"], [APPLY_DIGEST.name])
         digest = Variables(given, problems).get(APPLY_DIGEST)
+        if digest:  # What comes after a failure is another plan, which needs its own approval.
+            unapproved = {name: value for name, value in self.invocation.variables.items() if name != APPLY_DIGEST.name}
+            self.invocation = replace(self.invocation, variables=unapproved, check=True)
         with self.open_fleet(inventory, problems, sources) as (client, fleet, access):
             if meant != sources and differs(fleet, replace(fleet.policy, sources=meant), fleet.hosts, client):
                 hints = "; ".join(f"{tag} is no tag: did you mean {right}?" for tag, right in slips.items())
@@ -55,4 +58,4 @@ class ActionModule(FleetAction):
                     self.progress("So that this inventory refuses any other cluster, add to its group_vars/all:")
                     self.progress(line)
         planned = describe_planned(step.after for step in outcome.applied if check_mode)
-        return node_report(outcome, check_mode, self._task.diff) | {"planned": planned}
+        return fleet_report(outcome, check_mode, self._task.diff, self.is_verbose) | {"planned": planned}

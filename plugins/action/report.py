@@ -51,7 +51,7 @@ class ActionModule(FleetAction):
             commands = NextCommands(self.invocation, connection.options.get("kubeconfig"), connection.context.name)
             report = build_report(seen, client.host, settings.firmware, commands)
 
-        rows = settings.rows if settings.rows_given or not task_vars.get("ansible_verbosity") else None
+        rows = settings.rows if settings.rows_given or not self.is_verbose else None
         lines = terminal_lines(report, rows, brief=not settings.rows_given)
         for form, path in settings.files.items():
             if not self._task.check_mode:

@@ -42,7 +42,9 @@ class ActionModule(ControllerAction):
         self.refuse_bad_input(inventory, problems)
 
         readings = Routes(JumpHosts(self).start_module, workers, self.progress).certificates(endpoints)
-        result = record_fingerprints(path, endpoints, readings, own_pins, accepted, self._task.check_mode)
+        result = record_fingerprints(
+            path, endpoints, readings, own_pins, accepted, self._task.check_mode, self.is_verbose
+        )
         if not (self._task.diff and result["changed"]):
             del result["diff"]
         return result

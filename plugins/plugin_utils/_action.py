@@ -9,6 +9,7 @@ import threading
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +20,20 @@ from ansible.utils.display import Display
 
 from ..module_utils._common import values
 from ..module_utils._common.commands import Invocation
-from ..module_utils._common.errors import InvalidValueError, MetalpoolError, Problems
+from ..module_utils._common.errors import InvalidInputError, InvalidValueError, MetalpoolError, Problems
+from ..module_utils._common.failures import Failure
 from ..module_utils._common.text import printable
 from ..module_utils._common.variables import Declarations, Variable, declared
 from ..module_utils._kube.client import Client, connect
 from ..module_utils._kube.options import CONNECTION_NAMES, CONNECTION_OPTIONS
+from ._blame import blame_for, fail_host, show
 from ._inventory import Inventory
 from ._invocation import invocation
+from ._places import place_of
 from ._slips import judge_slips, misspelt_tags
+
+# From -vvv on, Ansible also prints the result as JSON, which repeats the table.
+_SHOWS_RESULT = 3
 
 
 @values.kind("dict")
@@ -58,7 +65,11 @@ class ControllerAction(ActionBase):
 
     @abstractmethod
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
-        """Returns the task's result. Its `warnings` are displayed."""
+        """Returns the task's result. Its `table` or `lines` and its `warnings` are displayed.
+
+        What is under `whole` is displayed instead with -v. Its `failures`, each a `Failure`, fail the run at its end.
+        One that has `failed` stops it, with its `msg` and any `next_runs`.
+        """
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
@@ -70,15 +81,48 @@ class ControllerAction(ActionBase):
 
         self.invocation = invocation(task_vars, declared(*self.VARIABLES))
         problems = Problems()
+        inventory = Inventory(self._task, self._templar, task_vars, problems, declared(*self.VARIABLES))
+        stop: Failure | None = None
+        result: dict[str, Any] = {"changed": False}
         try:
             with _stopping_tidily():
-                inventory = Inventory(self._task, self._templar, task_vars, problems, declared(*self.VARIABLES))
                 result = self.perform(inventory, task_vars, problems)
+        except InvalidInputError as error:
+            located = InvalidInputError(error.problems, partial(place_of, inventory, self.invocation))
+            stop = located.as_failure(len(task_vars["ansible_play_batch"]), self.invocation.variables)
         except MetalpoolError as error:
-            return {"failed": True, "changed": False, "msg": str(error)}
+            stop = error.as_failure()
+        if result.pop("failed", False):
+            stop = Failure(result["msg"], next_runs=result.pop("next_runs", ()))
+        self._show(result)
+        return self._concluded(result, stop, task_vars)
+
+    def _show(self, result: dict[str, Any]) -> None:
+        whole = result.pop("whole", None)
+        if not self._task.no_log:
+            show(whole if whole and self.is_verbose else result.get("table") or result.get("lines", ()))
         for warning in result.pop("warnings", ()):
             Display().warning(printable(warning))
-        return result
+        result["_ansible_verbose_override"] = Display().verbosity < _SHOWS_RESULT
+
+    def _concluded(self, result: dict[str, Any], stop: Failure | None, task_vars: Mapping[str, Any]) -> dict[str, Any]:
+        """The two variables are set by our roles and playbooks. In the user's own task, it fails as any module does."""
+        failures = [stop] if stop else result.get("failures")
+        if not failures:
+            return result
+        host, run_once = str(task_vars["inventory_hostname"]), bool(self._task.run_once)
+        in_run = frozenset(task_vars["ansible_play_batch"] if run_once else [host])
+        blame = blame_for(failures, self.invocation, task_vars, in_run) | {"stops": bool(stop), "run_once": run_once}
+        if not stop:
+            return result | {"failures": [each.spelled(self.invocation) for each in failures], "blame": blame}
+        if task_vars.get("_metalpool_fails_briefly"):
+            fail_host(blame, host, with_text=not self._task.no_log)
+        how = {"blame": blame} if task_vars.get("_metalpool_fails_later") else {"failed": True}
+        return result | {"msg": blame["msg"]} | how
+
+    @property
+    def is_verbose(self) -> bool:
+        return bool(Display().verbosity)
 
     def refuse_bad_input(self, inventory: Inventory, problems: Problems, is_configured: bool = True) -> None:
         """Call once the variables are read. A role that is not configured is stopped only by a slip in its own."""

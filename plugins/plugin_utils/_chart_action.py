@@ -52,4 +52,5 @@ class ChartAction(ControllerAction):
             chart_run(client, settings, core, mode, os.environ) as run,
         ):
             job(run)
-        return run.outcome.as_result()
+        failure = run.outcome.failure
+        return run.outcome.as_result() | ({"next_runs": failure.next_runs} if failure else {})

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 
-from ..module_utils._common.errors import MetalpoolError, Problems
+from ..module_utils._common.commands import INVENTORY
+from ..module_utils._common.errors import Problems, RerunError
+from ..module_utils._common.failures import NextRun
 from ..module_utils._common.slips import meant_by
 from ..module_utils._common.text import some
 from ..module_utils._common.variables import Variable
@@ -49,6 +51,7 @@ class Inventory:
         # An AWX slice gets only its share of the hosts. Its one sign is a workflow named after its own template.
         workflow = task_vars.get("awx_workflow_job_name")
         self.is_slice = workflow is not None and workflow == task_vars.get("awx_job_template_name")
+        self._first_having: dict[str, str] = {}
         self._task = task
         self._templar = templar
         self._problems = problems
@@ -60,7 +63,10 @@ class Inventory:
     def play_hosts(self) -> list[str]:
         """The hosts that this task stands in for: those of the current batch that each `when` above it lets through."""
         if not self.all_hosts:
-            raise MetalpoolError("The inventory has no hosts. Check the path after -i, and that it parses.")
+            raise RerunError(
+                "The inventory has no hosts. Check the path after -i, and that it parses.",
+                NextRun("To see what Ansible makes of it", INVENTORY),
+            )
         conditions = list(dict.fromkeys(each for level in self._levels() for each in level.when))
         return [host for host in self._play_hosts if not conditions or self._meets(host, conditions)]
 
@@ -75,12 +81,13 @@ class Inventory:
         found = {}
         for name in names:
             if name in available:
+                self._first_having.setdefault(name, host)
                 try:
                     found[name] = self._evaluate(host, name, available)
                 except AnsibleUndefinedVariable as error:
-                    self._problems.add_unusable(
-                        host, name, f"{error.message.rstrip('.')}; define it, or load its vault"
-                    )
+                    is_own_hint = error.message.endswith(".") and "undefined" not in error.message  # That of undef().
+                    remedy = "" if is_own_hint else "; define it, or load its vault"
+                    self._problems.add_unusable(host, name, error.message.rstrip(".") + remedy)
                 except AnsibleError:
                     # Ansible's message can quote the value, which may be a password.
                     remedy = "check its template or vault password, or mark a value that holds {{ as !unsafe"
@@ -117,6 +124,11 @@ class Inventory:
         """For a play on localhost: the settings that it and every host of the inventory agree on."""
         hosts = dict.fromkeys([*self.all_hosts, *self._play_hosts])
         return self.shared({host: self.variables(host, names) for host in hosts}, names)
+
+    def written(self, host: str | None, name: str) -> object:
+        """The variable as Ansible read it, with its origin. With no host, that of the first one that has it."""
+        host = host or self._first_having.get(name)
+        return self._available(host).get(name) if host else None
 
     def _note_slips(self, host: str, available: dict[str, Any]) -> None:
         for name in available:

@@ -22,6 +22,8 @@ _OPTIONS = (
     ("--vault-id", "vault_ids", None),
     ("--vault-password-file", "vault_password_files", None),
     ("--ask-vault-pass", "ask_vault_pass", "DEFAULT_ASK_VAULT_PASS"),
+)
+_SSH_OPTIONS = (
     ("-u", "remote_user", "DEFAULT_REMOTE_USER"),
     ("--private-key", "private_key_file", "DEFAULT_PRIVATE_KEY_FILE"),
     ("--ask-pass", "ask_pass", "DEFAULT_ASK_PASS"),
@@ -31,13 +33,14 @@ _OPTIONS = (
 def invocation(task_vars: Mapping[str, Any], ours: Iterable[Variable]) -> Invocation:
     given = context.CLIARGS
     extra = [str(each) for each in given.get("extra_vars") or () if each]
-    files = [word for each in extra if each.startswith("@") for word in ("-e", f"@{_short(each[1:])}")]
+    files = [word for each in extra if each.startswith("@") for word in ("-e", f"@{short_path(each[1:])}")]
     inline = {name: value for each in extra if not each.startswith("@") for name, value in _parsed(each).items()}
     harmless = {each.name for each in ours if not each.secret}
     template, workflow = task_vars.get("awx_job_template_name"), task_vars.get("awx_workflow_job_name")
     return Invocation(
         playbooks=tuple(map(str, given["args"])) if isinstance(given.get("args"), tuple) else Invocation.playbooks,
-        options=(*_options(given), *files),
+        options=(*_options(given, _OPTIONS), *files),
+        ssh_options=tuple(_options(given, _SSH_OPTIONS)),
         variables={name: _shown(name, value, harmless) for name, value in inline.items()},
         limit=str(task_vars.get("ansible_limit") or ""),
         tags=tuple(sorted(str(tag) for tag in task_vars.get("ansible_run_tags") or () if tag != "all")),
@@ -48,17 +51,17 @@ def invocation(task_vars: Mapping[str, Any], ours: Iterable[Variable]) -> Invoca
     )
 
 
-def _options(given: Mapping[str, Any]) -> Iterator[str]:
-    for flag, name, setting in _OPTIONS:
+def _options(given: Mapping[str, Any], options: Iterable[tuple[str, str, str | None]]) -> Iterator[str]:
+    for flag, name, setting in options:
         value = given.get(name)
         value = list(value) if isinstance(value, tuple) else value
         if not value or (setting and value == constants.config.get_config_value(setting)):
             continue
         for each in value if isinstance(value, list) else [value]:
-            yield from [flag] if each is True else [flag, _short(str(each))]
+            yield from [flag] if each is True else [flag, short_path(str(each))]
 
 
-def _short(path: str) -> str:
+def short_path(path: str) -> str:
     """Ansible has made most paths absolute."""
     return path.removeprefix(f"{Path.cwd()}/")
 

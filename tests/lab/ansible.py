@@ -21,6 +21,30 @@ class Run:
         flat = " ".join(self.output.split())
         return all(" ".join(phrase.split()) in flat for phrase in phrases)
 
+    @property
+    def recap(self):
+        """The counts of each host, by its name up to the first dot."""
+        lines = re.findall(r"^([^\s.]+)\S* +: (ok=.*)", self.output, re.MULTILINE)
+        return {host: {key: int(count) for key, count in re.findall(r"(\w+)=(\d+)", rest)} for host, rest in lines}
+
+    @property
+    def failed(self):
+        return " ".join(host for host, counts in self.recap.items() if counts["failed"])
+
+    @property
+    def next_commands(self):
+        return re.findall(r"^  ((?:ansible-\w+|In AWX,) .*)", self.output, re.MULTILINE)
+
+    def check_failure(self):
+        """Holds a failed run of one of the collection's playbooks to the rules for every failure."""
+        before, fatal, _ = self.output.partition("\nfatal: ")
+        if fatal:
+            assert before.splitlines()[-1].strip() in self.next_commands, f"no next command: {self}"
+            assert not re.search(r"^(fatal: .*\\n|\[ERROR\]|Origin: )", self.output, re.MULTILINE), (
+                f"not plain text: {self}"
+            )
+        return self
+
     def __repr__(self):
         return f"exit {self.code}\n{self.output}"
 

@@ -1,7 +1,5 @@
 """`make demo`: a tour of the collection on the lab. It checks each claim that it prints."""
 
-import json
-import re
 import subprocess
 import sys
 import textwrap
@@ -24,19 +22,12 @@ def expect(condition, what):
         sys.exit(f"The demo expected {what}, and that is not so.")
 
 
-def shown_lines(output):
-    """What the playbook's tasks showed, without Ansible's banners and quotes."""
-    for block in output.split('"msg": [\n')[1:]:
-        yield from json.loads("[" + block.partition("\n    ]")[0] + "]")
-        yield ""
-
-
-def play(fleet, playbook):
+def play(fleet, playbook, code=0):
+    """Prints all that the playbook does, as a user with no ansible.cfg gets it."""
     print(f"\n$ ansible-playbook -i inventory.yml metalpool.k8s.{playbook}", flush=True)
     run = fleet.run(playbook=f"metalpool.k8s.{playbook}")
-    expect(run.code == 0, f"the playbook to succeed:\n{run.output}\n")
-    print(*re.findall(r"^Cluster: .*", run.output, re.MULTILINE), sep="\n")
-    print("\n".join(shown_lines(run.output)).rstrip(), flush=True)
+    print(run.output.rstrip(), flush=True)
+    expect(run.code == code, f"the playbook to exit with {code}")
     return run
 
 
@@ -90,11 +81,9 @@ def refuse_another_inventory(fleet):
     )
     hosts, before = fleet.hosts, fleet.cluster.versions()
     fleet.hosts = {"data1.staging": {"bmc_address": fleet.farm.add(build_server("staging")).address}}
-    run = fleet.run()
+    refused = play(fleet, "nodes", code=2).says("Is this the right cluster?")
     fleet.hosts = hosts
-    refusal = re.search(r"Nothing was written\. Is this the right cluster.*?of its own\.", run.output, re.DOTALL)
-    expect(run.code and refusal and fleet.cluster.versions() == before, "a refusal, and no write to the cluster")
-    print("", *(textwrap.fill(line, 100, subsequent_indent="  ") for line in refusal[0].splitlines()), sep="\n")
+    expect(refused and fleet.cluster.versions() == before, "a refusal, and no write to the cluster")
 
 
 def install_on_pools(fleet):

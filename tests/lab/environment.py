@@ -12,6 +12,8 @@ _PROXIES = ("http_proxy", "https_proxy", "all_proxy")
 
 def lab_environment(plane, directory):
     """The caller's environment without their own cluster, BMC, proxy or Ansible settings."""
+    defaults = directory / "defaults.cfg"  # Empty, so that Ansible looks for no other, and runs as for a new user.
+    defaults.touch()
     inherited = {
         name: value
         for name, value in os.environ.items()
@@ -24,7 +26,7 @@ def lab_environment(plane, directory):
         "HELM_CACHE_HOME": str(directory / "helm"),
         "HELM_CONFIG_HOME": str(directory / "helm"),
         "HELM_DATA_HOME": str(directory / "helm"),
-        "ANSIBLE_CONFIG": str(binaries.ROOT / "inventories" / "ansible.cfg"),
+        "ANSIBLE_CONFIG": str(defaults),
         "ANSIBLE_COLLECTIONS_PATH": str(binaries.CACHE / "collections"),
         "ANSIBLE_HOME": str(directory / "ansible"),
     }

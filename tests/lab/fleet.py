@@ -48,7 +48,8 @@ class Fleet:
         return self.inventory
 
     def run(self, *arguments, playbook="metalpool.k8s.nodes"):
-        return run_playbook(self.environment, "-i", self.write_inventory(), playbook, *arguments)
+        run = run_playbook(self.environment, "-i", self.write_inventory(), playbook, *arguments)
+        return run.check_failure() if str(playbook).startswith("metalpool.k8s.") else run
 
     def start(self, *arguments, playbook="metalpool.k8s.nodes"):
         return start_playbook(self.environment, "-i", self.write_inventory(), playbook, *arguments)

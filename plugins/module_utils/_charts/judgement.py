@@ -16,6 +16,8 @@ from .release import Chart, Release, is_named, spelled
 from .target import Target, taints_among
 from .values import selector_paths
 
+FILL_THE_POOL = "run the nodes playbook first, or mark the pool `external: true` if something else fills it."
+
 
 @dataclass
 class Judgement:
@@ -63,10 +65,7 @@ def judge_fit(workload: Subject, target: Target, nodes: Collection[Node], judgem
         details = explanation(placements([workload], [*members, *expected]))[1:]
         judgement.problems.append("\n".join([f"{workload.title} fits no Node of {target}.", *details]))
     else:
-        judgement.problems.append(
-            f"{workload.title} fits no Node: there is none in {target}.\n"
-            "  Fix: run the nodes playbook first, or mark the pool `external: true` if something else fills it."
-        )
+        judgement.problems.append(f"{workload.title} fits no Node: there is none in {target}.\n  Fix: {FILL_THE_POOL}")
 
 
 def _judge_cover(placement: Placement, target: Target, members: Iterable[Node], judgement: Judgement) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._common.failures import Failure
 from .._common.text import printable
 from . import changes
 
@@ -19,7 +20,7 @@ class ChartResult:
     diffs: list[changes.Diff] = field(default_factory=list)
     releases: dict[str, dict[str, Any]] = field(default_factory=dict)
     extra: dict[str, Any] = field(default_factory=dict)
-    error: str | None = None
+    failure: Failure | None = None
 
     def as_result(self) -> dict[str, Any]:
         result: dict[str, Any] = {
@@ -31,6 +32,6 @@ class ChartResult:
         }
         if self.diffs:
             result["diff"] = self.diffs
-        if self.error:
-            result |= {"failed": True, "msg": "\n".join(map(printable, self.error.splitlines()))}
+        if self.failure:
+            result |= {"failed": True, "msg": "\n".join(map(printable, self.failure.text.splitlines()))}
         return result

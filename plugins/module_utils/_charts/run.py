@@ -13,7 +13,8 @@ from pathlib import Path
 from textwrap import indent
 from typing import TypeVar
 
-from .._common.errors import MetalpoolError
+from .._common.errors import MetalpoolError, RerunError
+from .._common.failures import NextRun
 from .._common.hiding import Secrets
 from .._common.text import some
 from .._common.waiting import Progress
@@ -26,6 +27,7 @@ from . import changes
 from .helm.program import Helm, KubernetesCore
 from .helm.storage import list_releases, mark_failed, record
 from .installed import Installed
+from .judgement import FILL_THE_POOL
 from .objects import ObjectChange, preview, with_namespaces
 from .planner import KEEP, Planner, ReleasePlan
 from .release import Release
@@ -57,7 +59,7 @@ def chart_run(
         try:
             yield run
         except MetalpoolError as error:
-            run.outcome.error = str(error)
+            run.outcome.failure = error.as_failure()
 
 
 class ChartRun:
@@ -111,7 +113,9 @@ class ChartRun:
 
     def refuse(self, problems: Iterable[str], spared: str = "Nothing") -> None:
         if lines := ["- " + indent(problem, "  ").lstrip() for problem in problems]:
-            raise MetalpoolError("\n".join([f"{spared} was changed. Fix the following, then run again:", *lines]))
+            text = "\n".join([f"{spared} was changed. Fix the following, then run again:", *lines])
+            fill = [NextRun("If the Nodes have not been sorted into pools yet", "nodes")] * (FILL_THE_POOL in text)
+            raise RerunError(text, *fill, NextRun())
 
     def carry_out(self, plans: Sequence[ReleasePlan]) -> None:
         """One release's failure does not stop the others, which would only leave them at different versions."""

@@ -13,8 +13,11 @@ from .text import printable
 # The playbooks that run on the inventory's hosts. With a --limit, Ansible would skip the others.
 _ON_HOSTS = ("nodes", "report", "site", "trust")
 _ON_LOCALHOST = ("control_plane", "explain", "flink", "node_sitter", "stackable")
+_WORKFLOW, _WORKFLOW_STEPS = " plan, approve, apply", ("plan", "apply")
 # Variables that ask one playbook for one thing, and mean nothing, or too much, in another command.
 _FOR_ONE_RUN = re.compile(r"(report|explain|trust)_.*|nodes_(approve|apply_digest)")
+# In place of a playbook: list the inventory's hosts.
+INVENTORY = "ansible-inventory"
 _WORD = re.compile(r"[\w@%+:,./*-]+", re.ASCII)
 
 
@@ -38,6 +41,12 @@ class Invocation:
     check: bool = False
     awx_template: str | None = None
     awx_workflow: str | None = None
+    ssh_options: tuple[str, ...] = ()
+
+    @property
+    def can_narrow(self) -> bool:
+        """Whether a --limit leaves out nothing but other hosts. The user's own playbook may have more left to do."""
+        return self.awx_template is None and all(name.startswith("metalpool.k8s.") for name in self.playbooks)
 
     def command(
         self,
@@ -52,6 +61,11 @@ class Invocation:
         `limit` replaces the run's own, and an empty one lifts it. A variable that is None is left out.
         In AWX, whose inventory file ends with the job, it says what to launch.
         """
+        if playbook == INVENTORY:
+            listing = shlex.join([INVENTORY, *self.options, "--graph"])
+            return (
+                printable(listing) if self.awx_template is None else "In AWX, open the inventory, and sync its sources"
+            )
         again = playbook is None
         kept = {name: value for name, value in self.variables.items() if again or not _FOR_ONE_RUN.fullmatch(name)}
         given = {name: value for name, value in (kept | dict(variables or {})).items() if value is not None}
@@ -62,15 +76,17 @@ class Invocation:
         words = [*(self.playbooks if again else [f"metalpool.k8s.{playbook}"]), *(["--limit", hosts] if hosts else [])]
         for flag, tags in (("--tags", self.tags), ("--skip-tags", self.skip_tags)):
             words += [flag, ",".join(tags)] if tags and again else []
-        parts = [shlex.join(["ansible-playbook", *self.options, *words])]
+        parts = [shlex.join(["ansible-playbook", *self.options, *self.ssh_options, *words])]
         parts += [f"-e {_assignment(name, value)}" for name, value in given.items()]
         return printable(" ".join(parts + ["--check --diff"] * check))
 
     def _launch(self, playbook: str | None, hosts: str, given: Mapping[str, object], check: bool) -> str:
         prefix, _, last = (self.awx_template or "").rpartition(" ")
-        if playbook is None:
+        if playbook is None and prefix and last in _WORKFLOW_STEPS:  # They have no survey, and apply needs a plan.
+            what, check = f'"{self.awx_workflow or prefix + _WORKFLOW}"', False
+        elif playbook is None:
             what = f'"{self.awx_workflow or self.awx_template}"'
-        elif prefix and last in (*_ON_HOSTS, *_ON_LOCALHOST, "plan", "apply"):
+        elif prefix and last in (*_ON_HOSTS, *_ON_LOCALHOST, *_WORKFLOW_STEPS):
             what = f'"{prefix} {playbook}"'
         else:
             what = f"a template of metalpool.k8s.{playbook}"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 
 def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:
@@ -26,6 +27,19 @@ def some(names: Iterable[str], limit: int = 10, separator: str = ", ") -> str:
 def printable(text: str) -> str:
     """Text from a BMC or a Node must not steer the terminal."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def for_inventory(message: str) -> str:
+    """A BMC's error names a setting both as a module's option and as a variable, of which a role knows only one."""
+    return re.sub(r"\b(\w+) \((bmc_\1) in an inventory\)", r"\2", message)
+
+
+def by_cause(causes: Mapping[str, str]) -> list[str]:
+    """A list, in which names with the same cause share a line."""
+    names: dict[str, list[str]] = {}
+    for name, cause in causes.items():
+        names.setdefault(cause, []).append(name)
+    return [printable(f"- {some(each)}: {cause}") for cause, each in names.items()]
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:

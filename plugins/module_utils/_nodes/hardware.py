@@ -9,6 +9,7 @@ from dataclasses import replace
 from .._bmc.routes import Routes
 from .._bmc.settings import Server
 from .._common.errors import Problems
+from .._common.text import for_inventory
 from .._trust.pins import Pin
 from .hosts import Host
 from .settings import Policy
@@ -43,8 +44,12 @@ def with_hardware(hosts: Sequence[Host], servers: Sequence[Server], policy: Poli
     problems = Problems()
     check_distinct(servers, problems, resolve=_lookalikes(readings.servers))
     problems.raise_if_any()
-    errors = {name: error.message for name, error in readings.errors.items()}
-    return [replace(host, facts=readings.servers.get(host.name), error=errors.get(host.name)) for host in hosts]
+    return [
+        replace(host, error=for_inventory(error.message), error_kind=error.kind)
+        if (error := readings.errors.get(host.name))
+        else replace(host, facts=readings.servers.get(host.name))
+        for host in hosts
+    ]
 
 
 def _lookalikes(facts: Mapping[str, Mapping[str, object]]) -> set[str]:

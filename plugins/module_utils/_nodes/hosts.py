@@ -62,6 +62,7 @@ class Host:
     is_jump_host: bool = False
     facts: Json | None = None
     error: str | None = None
+    error_kind: str | None = None
     unset: frozenset[str] = frozenset()  # Of MARKS. Missing is not empty.
 
     @property

@@ -7,7 +7,8 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from .._common.errors import InvalidInputError, MetalpoolError, Problem
+from .._common.errors import InvalidInputError, MetalpoolError, Problem, RerunError
+from .._common.failures import NextRun
 from .._common.text import some
 from .._common.waiting import Progress
 from .._drain.run import Drain
@@ -70,6 +71,8 @@ class NodesResult:
     evicted: dict[Pod, None] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # By Node, what `failures` has against it, in a few words.
+    at_fault: dict[str, str] = field(default_factory=dict)
 
     @property
     def digest(self) -> str:
@@ -107,9 +110,10 @@ def _rehearse(client: Client, fleet: Fleet, digest: str | None) -> NodesResult:
     rehearsal = Rehearsal.of(client)
     outcome = converge(rehearsal, fleet, fleet.plan(rehearsal))
     if digest and digest != outcome.digest:
-        raise MetalpoolError(
+        raise RerunError(
             f"Nothing was written: the plan has changed since it was approved, from {digest} to {outcome.digest}. "
-            "The hardware, the Nodes or the inventory differ. Plan again with --check, and approve that."
+            "The hardware, the Nodes or the inventory differ. Plan again with --check, and approve that.",
+            NextRun("To see the new plan", check=True),
         )
     return outcome
 
@@ -121,6 +125,7 @@ def converge(cluster: Cluster, fleet: Fleet, plan: Plan, progress: Progress = la
         forecast = cluster.forecast()
         outcome.failures += forecast.failures
         outcome.warnings += forecast.warnings
+        outcome.at_fault |= {pod.node or "": "Its Node could not be drained" for pod in forecast.blocked}
     except InvalidInputError as error:
         outcome.failures.append("\n".join(["The cluster changed during the run, so that:", *error.lines]))
     except MetalpoolError as error:
@@ -142,6 +147,7 @@ def _converge(cluster: Cluster, fleet: Fleet, outcome: NodesResult, progress: Pr
         wrote = len(outcome.applied) > written
         fruitless = fruitless + 1 if outdated and not wrote else 0
         if fruitless >= _FRUITLESS_ROUNDS:
+            outcome.at_fault |= dict.fromkeys(outdated, "Something else keeps writing to its Node")
             raise MetalpoolError(f"Something keeps changing Node {some(outdated)}. Find out what, then run again.")
         if plan.drain and not outdated:
             node, timeout = plan.drain.node, fleet.policy.drain_timeout
@@ -155,6 +161,7 @@ def _converge(cluster: Cluster, fleet: Fleet, outcome: NodesResult, progress: Pr
                 drain.evict(plan.drain.pods)
             except MetalpoolError as error:
                 outcome.failures.append(str(error))
+                outcome.at_fault[node] = "Its Node could not be drained"
                 may_drain = False
             outcome.evicted |= dict.fromkeys(drain.evicted)
         elif not outdated and not (wrote and plan.holds):  # What went through may have made room for what is held.

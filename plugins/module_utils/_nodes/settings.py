@@ -14,6 +14,7 @@ from .._common.syntax import label_key
 from .._common.variables import Variable, Variables, declared, variable
 from .._model.marks import CUSTOM, HARDWARE, HEALTH, POOL, RULES, SECURITY, SOURCES, Mark
 from .._model.node import Node
+from .._pools.match import Match
 from .._pools.settings import Pool, Pools, read_pools
 
 
@@ -139,12 +140,15 @@ class Policy(LabelKeys, Pools):
         return next(external, node.labels.get(self.pool_label) or None)
 
     @cached_property
+    def selected_matches(self) -> list[Match]:
+        matches = [pool.match for pool in self.pools if pool.match and POOL in self.sources]
+        return matches + [rule.match for rule in self.rules if RULES in self.sources]
+
+    @cached_property
     def needed_facts(self) -> frozenset[str]:
         """The sections of a server's facts that the selected sources look at."""
         sections = frozenset({HEALTH, SECURITY, HARDWARE})
-        matches = [pool.match for pool in self.pools if pool.match and POOL in self.sources]
-        matches += [rule.match for rule in self.rules if RULES in self.sources]
-        if any(condition.reads("hardware") for match in matches for condition in match.conditions):
+        if any(condition.reads("hardware") for match in self.selected_matches for condition in match.conditions):
             return sections
         return sections & self.sources
 

@@ -18,7 +18,9 @@ from .manifests import workloads_in
 _NAME = re.compile(r"[a-z0-9]([-a-z0-9.]*[a-z0-9])?")
 
 
-def explain_pods(client: Client, name: str | None = None, namespace: str | None = None) -> dict[str, Any]:
+def explain_pods(
+    client: Client, name: str | None = None, namespace: str | None = None, whole: bool = False
+) -> dict[str, Any]:
     """Explains the pod `name`, which may be `namespace/name`, or else every Pending pod."""
     if name and "/" in name:
         namespace, name = name.split("/", 1)
@@ -26,19 +28,19 @@ def explain_pods(client: Client, name: str | None = None, namespace: str | None 
         if word is not None and not _NAME.fullmatch(word):
             raise MetalpoolError(f"{word!r} is not a Kubernetes name. Name a pod as name or as namespace/name.")
     subjects = [_named(client, name, namespace)] if name else _pending(client, namespace)
-    return _result(client, subjects, f"No pod is Pending in {namespace or 'any namespace'}")
+    return _result(client, subjects, f"No pod is Pending in {namespace or 'any namespace'}", whole)
 
 
 def explain_manifests(client: Client, manifests: Iterable[object], namespace: str | None = None) -> dict[str, Any]:
     return _result(client, workloads_in(manifests, namespace), "The manifests hold no workload")
 
 
-def _result(client: Client, subjects: list[Subject], otherwise: str) -> dict[str, Any]:
+def _result(client: Client, subjects: list[Subject], otherwise: str, whole: bool = False) -> dict[str, Any]:
     found = placements(subjects, list_nodes(client).values() if subjects else ())
     return {
         "changed": False,
         "placements": [placement.as_result() for placement in found],
-        "lines": explanation(found) or [otherwise],
+        "lines": explanation(found, whole) or [otherwise],
     }
 
 

@@ -21,8 +21,9 @@ def record_fingerprints(
     own_pins: Mapping[str, str],
     accepted: Collection[str],
     check_mode: bool,
+    whole: bool = False,
 ) -> dict[str, Any]:
-    """`own_pins` are the hosts' bmc_fingerprint, which outrank the file."""
+    """`own_pins` are the hosts' bmc_fingerprint, which outrank the file. `whole` adds the table of all BMCs."""
     shown = {name: found["fingerprint"] for name, found in readings.servers.items()}
     refuted = [name for name in shown if own_pins.get(name, shown[name]) != shown[name]]
     seen = {each.name: Pin(each.address, shown[each.name]) for each in endpoints if each.name in shown}
@@ -44,11 +45,13 @@ def record_fingerprints(
         unreadable_bmcs(readings),
     ]
     diff = {"before": format_pins(before) if before else "", "after": format_pins(after) if after else ""}
+    verb = "would be" if check_mode else "are"
     return {
         "changed": after != before,
         "path": str(path),
         "hosts": hosts,
-        "table": table_of_bmcs(hosts, path, "would be" if check_mode else "are"),
-        "failures": [failure for failure in failures if failure],
+        "table": table_of_bmcs(hosts, path, verb),
+        **({"whole": table_of_bmcs(hosts, path, verb, whole=True)} if whole else {}),
+        "failures": [failure for failure in failures if failure.hosts],
         "diff": diff | {"before_header": str(path), "after_header": str(path)},
     }

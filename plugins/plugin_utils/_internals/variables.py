@@ -23,11 +23,17 @@ WORKING = "ansible-core 2.19 to 2.22"
 
 def origin_of(value: object) -> tuple[str, int, int] | None:
     """The file, line and column that a value was read from."""
+    path, line, column = rough_origin_of(value) or ("", None, None)
+    return (path, line, column) if line and column else None
+
+
+def rough_origin_of(value: object) -> tuple[str, int | None, int | None] | None:
+    """Also from a format that keeps no column, such as INI, or no line."""
     try:
         from ansible._internal._datatag._tags import Origin
 
         tag = Origin.get_tag(value)
-        return (tag.path, tag.line_num, tag.col_num) if tag and tag.path and tag.line_num and tag.col_num else None
+        return (tag.path, tag.line_num, tag.col_num) if tag and tag.path else None
     except GONE:
         Display().warning(  # Ansible shows it only once.
             "This ansible-core does not tell where a value was written, so one that YAML has changed, "

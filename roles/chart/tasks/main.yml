@@ -4,8 +4,11 @@
   vars:
     ansible_become: false
     ansible_connection: local
+    _metalpool_fails_later: true
   register: chart_result
 
-- name: Show the release and its pods
-  ansible.builtin.debug:
-    msg: "{{ chart_result.lines }}"
+- name: Conclude
+  ansible.builtin.import_tasks: ../../../playbooks/tasks/conclude.yml
+  vars:
+    _metalpool_register: chart_result
+    _metalpool_blame: "{{ chart_result.blame | default({}) }}"

@@ -4,8 +4,11 @@
   vars:
     ansible_become: false
     ansible_connection: local
+    _metalpool_fails_later: true
   register: control_plane_result
 
-- name: Show the state of the control plane
-  ansible.builtin.debug:
-    msg: "{{ control_plane_result.lines }}"
+- name: Conclude
+  ansible.builtin.import_tasks: ../../../playbooks/tasks/conclude.yml
+  vars:
+    _metalpool_register: control_plane_result
+    _metalpool_blame: "{{ control_plane_result.blame | default({}) }}"

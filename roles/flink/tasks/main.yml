@@ -4,8 +4,11 @@
   vars:
     ansible_become: false
     ansible_connection: local
+    _metalpool_fails_later: true
   register: flink_result
 
-- name: Show the operator and its deployments
-  ansible.builtin.debug:
-    msg: "{{ flink_result.lines }}"
+- name: Conclude
+  ansible.builtin.import_tasks: ../../../playbooks/tasks/conclude.yml
+  vars:
+    _metalpool_register: flink_result
+    _metalpool_blame: "{{ flink_result.blame | default({}) }}"

@@ -4,8 +4,11 @@
   vars:
     ansible_become: false
     ansible_connection: local
+    _metalpool_fails_later: true
   register: node_sitter_result
 
-- name: Show its pods and the Nodes that wait for it
-  ansible.builtin.debug:
-    msg: "{{ node_sitter_result.lines }}"
+- name: Conclude
+  ansible.builtin.import_tasks: ../../../playbooks/tasks/conclude.yml
+  vars:
+    _metalpool_register: node_sitter_result
+    _metalpool_blame: "{{ node_sitter_result.blame | default({}) }}"

@@ -18,7 +18,5 @@
           nodes_plan_summary: "{{ nodes_result.table }}"
         per_host: false
         aggregate: false
-
-    - name: Show the Nodes
-      ansible.builtin.debug:
-        msg: "{{ nodes_result.table }}"
+      when: nodes_result.digest is defined
+      no_log: "{{ ansible_verbosity > 0 }}"  # Ansible would then print the table again.

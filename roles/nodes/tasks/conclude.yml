@@ -1,7 +1,7 @@
 ---
-- name: Fail for what was held or could not be read
-  ansible.builtin.fail:
-    msg: "{{ nodes_result.failures | join('\n\n') }}"
-  when: nodes_result.failures | length > 0
-  run_once: true
+- name: Conclude
+  ansible.builtin.import_tasks: ../../../playbooks/tasks/conclude_fleet.yml
+  vars:
+    _metalpool_register: nodes_result
+    _metalpool_blame: "{{ nodes_result.blame | default({}) }}"
   tags: [always]

@@ -1,7 +1,9 @@
 ---
-# Two halves, so that the site playbook can install the charts in between.
+# Two halves, since the playbooks end in a way of their own.
 - name: Apply
   ansible.builtin.import_tasks: apply.yml
+  vars:
+    _metalpool_fails_later: true
 
 - name: Conclude
   ansible.builtin.import_tasks: conclude.yml

@@ -1,14 +1,12 @@
 ---
-- name: Report on the play's hosts
-  run_once: true
+# Two halves, since the playbooks end in a way of their own.
+- name: Apply
+  ansible.builtin.import_tasks: apply.yml
   vars:
-    ansible_become: false
-    ansible_connection: local
-  block:
-    - name: Read the hardware and the cluster
-      metalpool.k8s.report:
-      register: report_result
+    _metalpool_fails_later: true
 
-    - name: Show the report
-      ansible.builtin.debug:
-        msg: "{{ report_result.table }}"
+- name: Conclude
+  ansible.builtin.import_tasks: ../../../playbooks/tasks/conclude_fleet.yml
+  vars:
+    _metalpool_register: report_result
+    _metalpool_blame: "{{ report_result.blame | default({}) }}"

@@ -4,8 +4,11 @@
   vars:
     ansible_become: false
     ansible_connection: local
+    _metalpool_fails_later: true
   register: stackable_result
 
-- name: Show the operators and their pods
-  ansible.builtin.debug:
-    msg: "{{ stackable_result.lines }}"
+- name: Conclude
+  ansible.builtin.import_tasks: ../../../playbooks/tasks/conclude.yml
+  vars:
+    _metalpool_register: stackable_result
+    _metalpool_blame: "{{ stackable_result.blame | default({}) }}"

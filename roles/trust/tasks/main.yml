@@ -1,19 +1,12 @@
 ---
-- name: Trust the BMCs of the play's hosts
-  run_once: true
+# Two halves, since the playbooks end in a way of their own.
+- name: Apply
+  ansible.builtin.import_tasks: apply.yml
   vars:
-    ansible_become: false
-    ansible_connection: local
-  block:
-    - name: Record the fingerprints that the BMCs show
-      metalpool.k8s.trust:
-      register: trust_result
+    _metalpool_fails_later: true
 
-    - name: Show what is new
-      ansible.builtin.debug:
-        msg: "{{ trust_result.table }}"
-
-    - name: Fail for what has changed or could not be reached
-      ansible.builtin.fail:
-        msg: "{{ trust_result.failures | join('\n\n') }}"
-      when: trust_result.failures | length > 0
+- name: Conclude
+  ansible.builtin.import_tasks: ../../../playbooks/tasks/conclude_fleet.yml
+  vars:
+    _metalpool_register: trust_result
+    _metalpool_blame: "{{ trust_result.blame | default({}) }}"

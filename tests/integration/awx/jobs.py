@@ -21,6 +21,9 @@ from tests.unit.awx.definitions import AWX, CREDENTIAL_TYPES, TEMPLATES, playboo
 @dataclass(frozen=True, repr=False)
 class Job(Run):
     artifacts: dict
+    # What AWX's pages are drawn from: the count of failures in each host's summary, and each failed event's message.
+    failures: dict
+    failed_events: dict
 
 
 class _UnsafeDumper(yaml.SafeDumper):
@@ -71,8 +74,12 @@ class Awx:
         runner = ansible_runner.Runner(config)
         runner.run()
         stats = [event["event_data"] for event in runner.events if event["event"] == "playbook_on_stats"]
+        failed = [event["event_data"] for event in runner.events if event["event"] == "runner_on_failed"]
+        summary = stats[0] if stats else {"artifact_data": {}, "failures": {}}
+        messages = {each["host"]: each["res"]["msg"] for each in failed}
         with runner.stdout as output:
-            return Job(runner.rc, output.read(), stats[0]["artifact_data"] if stats else {})
+            job = Job(runner.rc, output.read(), summary["artifact_data"], summary["failures"], messages)
+        return job.check_failure()
 
     def _image(self, directory):
         """Stands for the execution environment, with its release of Helm and a home that has no kubeconfig."""

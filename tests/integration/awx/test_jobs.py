@@ -1,6 +1,7 @@
 import pytest
 
 from tests.integration.awx.jobs import Awx
+from tests.integration.output.expected import expect
 from tests.lab.accounts import act_as
 from tests.lab.charts.sources import package_charts
 from tests.lab.charts.workshop import workshop
@@ -37,7 +38,8 @@ def test_the_workflow_applies_the_approved_plan_and_no_other(fleet, awx):
     refused = awx.launch("apply", plan.artifacts | answers)
     assert refused.code == 2, refused
     assert refused.says("the plan has changed since it was approved"), refused
-    assert fleet.cluster.versions() == before
+    assert refused.next_commands == ['In AWX, launch "metalpool plan, approve, apply"']
+    assert (refused.failures, fleet.cluster.versions()) == ({"localhost": 1}, before)
 
     del fleet.hosts["a"]["node_labels"]
     applied = awx.launch("apply", plan.artifacts | answers)
@@ -52,8 +54,24 @@ def test_apply_without_a_plan_writes_nothing(fleet, awx, artifacts):
     before = fleet.cluster.versions()
     job = awx.launch("apply", artifacts)
     assert job.code == 2, job
-    assert job.says("There is no plan to apply"), job
+    assert job.says("There is no plan to apply. Launch the workflow instead Once"), job
     assert fleet.cluster.versions() == before
+
+
+def test_the_job_fails_the_host_whose_bmc_refuses_and_no_other(fleet, awx):
+    fleet.add_server("c")
+    awx.launch("nodes")
+    fleet.bmcs["c"].inject("refuse-login")
+    job = awx.launch("nodes")
+    assert (job.code, job.failures, list(job.failed_events)) == (2, {"c.example.com": 1}, ["c.example.com"]), job
+    assert job.failed_events["c.example.com"].startswith("Its BMC refused the login.")
+    assert "b.example.com" not in job.output
+    expect("awx-refused-login", job, fleet)
+
+    fleet.hosts["b"]["node_taints"] = ["dedicated"]
+    job = awx.launch("nodes", {"nodes_drain": "perhaps"})
+    assert job.failures == {"b.example.com": 1}, job
+    expect("awx-bad-input", job, fleet)
 
 
 def test_a_slice_does_not_take_the_other_slices_nodes_for_strays(fleet, awx):

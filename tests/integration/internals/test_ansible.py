@@ -112,10 +112,24 @@ def test_the_spelling_check_and_a_vaulted_hosts_json(release, fleet, tmp_path):
     hosts = (binaries.ROOT / "inventories/hpe/hosts.json").read_text().encode("utf-16")
     (tmp_path / "hosts.json").write_bytes(b"\n" + VaultLib().encrypt(hosts, VaultSecret(b"open sesame")))
     (tmp_path / "key").write_text("open sesame")
+    fleet.environment["ANSIBLE_CONFIG"] = str(binaries.ROOT / "inventories/ansible.cfg")
     vaulted = ("-i", tmp_path / "hosts.json", "--vault-password-file", tmp_path / "key")
     assert run_playbook(fleet.environment, *vaulted, "--list-hosts", "metalpool.k8s.nodes").says("worker1.example.com")
     run = run_misspelt(fleet)
     assert (run.code, run.says("YAML reads 010 as 8", "all.yml, line 2")) == (2, True), run
+
+
+def test_a_failure_is_told_once(release, fleet):
+    fleet.add_vm("w1")
+    run = fleet.run("-e", "nodes_drain=perhaps")
+    assert (run.code, run.failed, run.output.count("- nodes_drain: ")) == (2, "localhost", 1), run
+
+
+def test_without_a_way_to_fail_briefly_only_ansibles_own_block_is_back(without, fleet):
+    without("omit_exception_key")
+    fleet.add_vm("w1")
+    run = run_playbook(fleet.environment, "-i", fleet.write_inventory(), "metalpool.k8s.nodes", "-e", "node_pool=x")
+    assert (run.code, run.failed, "[ERROR]" in run.output, len(run.next_commands)) == (2, "w1", True, 1), run
 
 
 def test_the_messages_name_the_releases_that_are_tested():

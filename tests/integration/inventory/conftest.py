@@ -4,6 +4,13 @@ import subprocess
 import pytest
 
 from tests.lab.ansible import Run
+from tests.lab.binaries import ROOT
+
+
+@pytest.fixture
+def environment(environment):
+    """The examples come with an ansible.cfg, which enables the plugin for HPE's files."""
+    return environment | {"ANSIBLE_CONFIG": str(ROOT / "inventories/ansible.cfg")}
 
 
 @pytest.fixture

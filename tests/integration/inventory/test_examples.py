@@ -31,7 +31,9 @@ def example(fleet, tmp_path):
 
 
 @pytest.fixture
-def play(fleet):
+def play(fleet, environment):
+    fleet.environment["ANSIBLE_CONFIG"] = environment["ANSIBLE_CONFIG"]
+
     def play(playbook, inventory, *arguments):
         run = run_playbook(
             fleet.environment | {"BMC_PASSWORD": DEFAULT_PASSWORD}, "-i", inventory, playbook, *arguments

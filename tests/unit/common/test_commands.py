@@ -58,4 +58,5 @@ def test_in_awx_it_says_what_to_launch():
     assert (
         replace(JOB, awx_workflow="dc1 plan, approve, apply").command() == 'In AWX, launch "dc1 plan, approve, apply"'
     )
+    assert replace(JOB, awx_template="dc1 apply").command(check=True) == 'In AWX, launch "dc1 plan, approve, apply"'
     assert replace(JOB, awx_template="Nightly").command("trust") == "In AWX, launch a template of metalpool.k8s.trust"

@@ -67,7 +67,7 @@ def test_a_pin_follows_its_host_to_a_new_address():
 def test_bmc_fingerprint_outranks_the_file(own, state, kept, file):
     result = record(file, "w1", NEW, {"w1": own})
     assert (result["hosts"]["w1"]["state"], load_pins(file)["w1"].fingerprint) == (state, kept)
-    assert ["bmc_fingerprint" in failure for failure in result["failures"]] == [True] * (state == "changed")
+    assert ["bmc_fingerprint" in failure.text for failure in result["failures"]] == [True] * (state == "changed")
 
 
 def test_runs_at_the_same_time_lose_no_entry(file):

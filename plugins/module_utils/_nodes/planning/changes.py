@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ..._common.documents import dig
-from ..._model.marks import CUSTOM, DEGRADED, HEALTH, OK, POOL, RULES, SECURITY, STATUSES, Mark, value_on
+from ..._model.marks import CUSTOM, DEGRADED, HARDWARE, HEALTH, OK, POOL, RULES, SECURITY, STATUSES, Mark, value_on
 from ..._model.node import Node
 from ..._model.ownership import Ownership
 from ..hosts import Host
@@ -14,6 +14,8 @@ from ..settings import Policy
 
 # Guards hold each of these as a whole. Any other edit always goes through.
 STATUS, FENCE, MOVE, UNFENCE, OLD_KEY, LABEL = CHANGES = ("status", "fence", "move", "unfence", "old key", "label")
+# Reasons that a person reads from the change itself, or from the run's failure.
+NOTHING_WRONG, UNREADABLE, FROM_FACT = "the BMC reports nothing wrong", "the BMC is unreadable", "the BMC's "
 _EMPTY = '""'
 
 
@@ -64,8 +66,16 @@ class Edit:
         loss = f"; the pod of DaemonSet {', '.join(self.daemon_sets)} goes" if self.daemon_sets else ""
         return (f"adopted; {self.reason}" if self.adopts else self.reason) + loss
 
+    @property
+    def comment(self) -> str:
+        """What of `why` is worth reading."""
+        says_nothing = self.reason in (NOTHING_WRONG, UNREADABLE) or (
+            self.source == HARDWARE and self.reason.startswith(FROM_FACT)
+        )
+        return "; ".join(part for part in self.why.split("; ") if not (says_nothing and part == self.reason))
+
     def __str__(self) -> str:
-        return f"{self.summary} ({self.why})"
+        return f"{self.summary} ({self.comment})" if self.comment else self.summary
 
 
 @dataclass(frozen=True)

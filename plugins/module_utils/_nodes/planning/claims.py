@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..._common.documents import dig
 from ..._common.text import some
@@ -14,7 +14,7 @@ from ..._pools.fields import node_fields
 from ..._pools.match import Candidate
 from ..hosts import Host
 from ..settings import Policy
-from .changes import STATUS
+from .changes import FROM_FACT, NOTHING_WRONG, STATUS, UNREADABLE
 from .hardware_labels import PREFIX, hardware_labels
 from .pool_choice import choose_pool
 
@@ -64,13 +64,18 @@ def declare(host: Host, node: Node, record: Ownership, policy: Policy, now: int)
     candidate = Candidate(node_fields(with_marks(node, host.marks), ours), host.facts, host.has_bmc)
     parts = [
         _custom(host, policy),
-        _pool(host, node, record, policy, candidate),
-        _rules(node, record, policy, candidate, now),
+        _quiet_unless(POOL in policy.sources, _pool(host, node, record, policy, candidate)),
+        _quiet_unless(RULES in policy.sources, _rules(node, record, policy, candidate, now)),
     ]
     if host.has_bmc:
         parts = [*(_status(name, host, node, record, policy, now) for name in STATUSES), _hardware(host, node), *parts]
     declaration = sum(parts, Declaration())
     return declaration + _unowned_fences(node, record, policy, declaration)
+
+
+def _quiet_unless(selected: bool, declaration: Declaration) -> Declaration:
+    """The facts of a source that is not selected may be missing only because this run did not ask for them."""
+    return declaration if selected else replace(declaration, notes=(), warnings=())
 
 
 def _as_found(node: Node, record: Ownership) -> dict[Mark, str]:
@@ -107,10 +112,10 @@ def _status(status: str, host: Host, node: Node, record: Ownership, policy: Poli
 
     value = dig(host.facts, status, "status")
     if value in (OK, DEGRADED):
-        return Declaration(claim(value, findings(host.facts, status) or "the BMC reports nothing wrong"))
+        return Declaration(claim(value, findings(host.facts, status) or NOTHING_WRONG))
 
     since = record.unknown_since.get(status, now)
-    cause = (findings(host.facts, status) or "the BMC does not say") if host.facts else "the BMC is unreadable"
+    cause = (findings(host.facts, status) or "the BMC does not say") if host.facts else UNREADABLE
     if now - since >= policy.stale_after:
         return Declaration(claim(UNKNOWN, f"{cause}, since {timestamp(since)}"), unknown_since={status: since})
     if all(value_on(node, each.mark) in (None, UNKNOWN) for each in kept):
@@ -123,7 +128,7 @@ def _hardware(host: Host, node: Node) -> Declaration:
     labels = hardware_labels(host.facts, node.labels)
     return Declaration(
         tuple(
-            Claim(Mark(key), HARDWARE, value, f"the BMC's {fact}", f"the BMC's {fact}")
+            Claim(Mark(key), HARDWARE, value, FROM_FACT + fact, f"the BMC's {fact}")
             for key, (value, fact) in labels.items()
         )
     )

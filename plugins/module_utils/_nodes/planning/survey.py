@@ -25,6 +25,7 @@ class Survey:
 
     `unreadable` gives the cause for each host whose BMC told us nothing, and `failures` names Nodes we dare not touch.
     `strangers` are the Nodes that a host's name finds, but that are another machine, or may be.
+    `at_fault` says in a few words what `failures` has against a host, and `error_kinds` why a BMC could not be read.
     """
 
     policy: Policy
@@ -37,6 +38,8 @@ class Survey:
     failures: tuple[str, ...]
     strangers: Collection[str]
     workloads: Workloads = field(default_factory=Workloads)
+    at_fault: Mapping[str, str] = field(default_factory=dict)
+    error_kinds: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def managed(self) -> list[str]:
@@ -77,6 +80,7 @@ def survey_fleet(
     unreadable = {host.name: host.error for host in without_node if host.error}
     warnings = check_machines(hosts, index, problems)
     drafts, strangers, failures, taken = {}, set(), [], []
+    at_fault = {}
     # One host that has met another's machine casts doubt on all that have no proof.
     in_doubt = any(
         index.is_takeover(host, name) and index.uuid_mismatch(host, nodes[name]) for name, host in bound.items()
@@ -96,6 +100,7 @@ def survey_fleet(
             unreadable[host.name] = objection
         elif in_doubt and index.is_takeover(host, name):
             strangers.add(name)
+            at_fault[host.name] = "Its Node is recorded as another host's"
             failures.append(
                 f"Node {name} was left as it is: it is recorded as that of {record.host}, not {host.name}, and another "
                 "host's Node has proved to be a different machine. Check that this is the right cluster, and mend that."
@@ -124,7 +129,10 @@ def survey_fleet(
         for draft in drafts.values()
         for each in draft.clashes
     ]
-    return Survey(policy, now, nodes, records, drafts, unreadable, tuple(warnings), tuple(failures), strangers)
+    at_fault |= {host.name: "Its Node's annotation is damaged" for name, host in bound.items() if name in damaged}
+    at_fault |= {draft.host.name: "Two sources disagree on its Node" for draft in drafts.values() if draft.clashes}
+    survey = Survey(policy, now, nodes, records, drafts, unreadable, tuple(warnings), tuple(failures), strangers)
+    return replace(survey, at_fault=at_fault, error_kinds={h.name: h.error_kind for h in hosts if h.error_kind})
 
 
 def _same_draft(earlier: Survey | None, host: Host, node: Node, now: int) -> Draft | None:
@@ -174,8 +182,7 @@ def _puzzling_settings(
     known = {"all", *nodes, *(name.lower() for name in inventory or [host.name for host in hosts])}
     if unknown := sorted(policy.approved - known):
         warnings.append(f"nodes_approve names {some(unknown)}, which is no Node or host. Check the spelling.")
-    matches = [pool.match for pool in policy.pools if pool.match] + [rule.match for rule in policy.rules]
-    paths = {path for match in matches for condition in match.conditions for path in condition.paths}
+    paths = {path for match in policy.selected_matches for condition in match.conditions for path in condition.paths}
     written = policy.written_marks.union(*(host.marks for host in hosts))
     for path in sorted(paths):
         if path[:2] == ("node", "labels") and path[2:] and Mark(path[2]) in written:

@@ -1,0 +1,19 @@
+---
+# A play of its own reaches the hosts at fault without a task for any other. Once all of it has failed, Ansible stops.
+- name: Fail the hosts at fault, if any
+  hosts: "{{ _metalpool_blame.patterns if _metalpool_is_due else [] }}"
+  # With no host at fault, it is localhost's turn, and only if --limit leaves that out, the first host's.
+  serial: "{{ '100%' if _metalpool_blame.hosts | default({}) else 1 }}"
+  gather_facts: false
+  strategy: linear
+  vars:
+    _metalpool_blame: "{{ hostvars.localhost._metalpool_left_to_fail | default({}) }}"
+    _metalpool_is_due: "{{ _metalpool_blame != {} and (_metalpool_blame.stops or _metalpool_is_last | default(true)) }}"
+    ansible_become: false
+    ansible_connection: local
+  tasks:
+    - name: Fail for what went wrong
+      metalpool.k8s.fail_host:
+      when: inventory_hostname in _metalpool_blame.failing + ['localhost']
+      throttle: 1
+      tags: [always]
