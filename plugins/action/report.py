@@ -19,9 +19,9 @@ from ..module_utils._kube.nodes import list_nodes
 from ..module_utils._kube.workloads import load_workloads, registered_drivers
 from ..module_utils._model.marks import SOURCES
 from ..module_utils._model.node import Json
-from ..module_utils._report.attention import NextCommands
 from ..module_utils._report.document import build_report
 from ..module_utils._report.machines import observe
+from ..module_utils._report.next_commands import NextCommands
 from ..module_utils._report.settings import ReportSettings, read_report_settings
 from ..module_utils._report.spreadsheet import as_csv
 from ..module_utils._report.terminal import terminal_lines

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from os.path import expanduser
 from typing import Any, NamedTuple
 
-from .._common.commands import Invocation
 from .._common.text import counted, some
 from .._model.marks import DEGRADED, HEALTH, SECURITY
 from .._model.node import Json
@@ -18,6 +16,7 @@ from .._nodes.planning.changes import FENCE, LABEL, MOVE, OLD_KEY, STATUS, UNFEN
 from .._nodes.settings import Policy
 from .firmware import FIRMWARE_NAMES, ODD
 from .machines import Observation
+from .next_commands import NextCommands
 from .versions import AHEAD, BEHIND, DIFFERENT
 
 BAD, WARNING, UNCLEAR, INFO = LEVELS = ("bad", "warning", "unclear", "info")
@@ -41,6 +40,8 @@ ROUTINE = ("no_node", "security", "firmware")
 _WIDESPREAD = 10
 _NOT_URGENT = 2**31
 PART_FIELDS = ("location", "model", "part_number", "spare_part_number", "serial")
+_WRONG_SETTING = (WARNING, "Set the BIOS to the security baseline and reboot, then read it again:")
+_UNKNOWN_SETTING = (UNCLEAR, "Read it again, and leave what it never reports out of nodes_security_baseline:")
 _CHANGE_NAMES = {
     FENCE: "fence",
     UNFENCE: "end of a fence",
@@ -49,32 +50,6 @@ _CHANGE_NAMES = {
     OLD_KEY: "label change",
     LABEL: "label change",
 }
-
-
-@dataclass(frozen=True)
-class NextCommands:
-    """`kubeconfig` is the option of that name, and `context` the one that this run used."""
-
-    invocation: Invocation
-    kubeconfig: object = None
-    context: str | None = None
-
-    def apply(self, hosts: Sequence[str], **variables: str) -> str:
-        return self.invocation.command("nodes", limit=hosts, variables=variables)
-
-    def read_again(self, hosts: Sequence[str] | None) -> str:
-        """In check mode, or an inventory's report_html would be replaced by a page of these hosts alone."""
-        return self.invocation.command("report", limit=hosts, check=True)
-
-    def describe(self, node: str) -> str:
-        # In AWX, the kubeconfig and its context end with the job.
-        is_local = self.invocation.awx_template is None
-        files = self.kubeconfig.split(":") if is_local and isinstance(self.kubeconfig, str) else []
-        path = ":".join(map(expanduser, files))
-        context = ["--context", self.context] if is_local and self.context else []
-        command = ["kubectl", *context, "describe", "node", node]
-        # As a variable, since the option may list several files, and --kubeconfig takes one.
-        return shlex.join(["env", f"KUBECONFIG={path}", *command] if path else command)
 
 
 class _Trouble(NamedTuple):
@@ -151,12 +126,6 @@ def findings(machine: Json, status: str) -> list[Json]:
     return list(machine["hardware"][status]["findings"]) if machine["hardware"] else []
 
 
-def part_text(part: Json) -> str:
-    """What a vendor asks about a part, as far as the BMC says."""
-    labels = ("location", "model", "part number", "spare part", "serial")
-    return ", ".join(f"{label} {part[field]}" for field, label in zip(PART_FIELDS, labels, strict=True) if part[field])
-
-
 def _of_node(machine: Json, commands: NextCommands, is_expected: bool) -> Iterator[_Trouble]:
     if machine["node"] is None and is_expected:
         advice = "Join it to the cluster, or set node_name if its Node has another name. Then label it:"
@@ -218,7 +187,9 @@ def _of_health(machine: Json, commands: NextCommands, is_managed: bool) -> Itera
         part = {"component": finding["component"], "name": finding["part"]} | {
             field: finding.get(field) for field in PART_FIELDS
         }
-        yield _Trouble("fault", level, finding["message"], *_repair(machine, commands, is_managed), part=part)
+        # A message may end in advice that names this host's own addresses, which would hide that many share it.
+        summary, *rest = re.split(r"; (?![^(]*\))", finding["message"], maxsplit=1)
+        yield _Trouble("fault", level, summary, *_repair(machine, commands, is_managed), "".join(rest) or None, part)
 
 
 def _repair(machine: Json, commands: NextCommands, is_managed: bool) -> tuple[str, str]:
@@ -234,13 +205,7 @@ def _repair(machine: Json, commands: NextCommands, is_managed: bool) -> tuple[st
 def _of_settings(machine: Json, commands: NextCommands) -> Iterator[_Trouble]:
     hosts = [machine["host"]]
     for finding in findings(machine, SECURITY):
-        if finding["value"] is None:
-            level, advice = (
-                UNCLEAR,
-                "Leave settings that it never reports out of nodes_security_baseline, then read it again:",
-            )
-        else:
-            level, advice = WARNING, "Set the BIOS to the security baseline and reboot, then read it again:"
+        level, advice = _UNKNOWN_SETTING if finding["value"] is None else _WRONG_SETTING
         yield _Trouble("security", level, finding["message"], advice, commands.read_again(hosts))
     for component, each in machine["firmware"].items():
         if each["state"] in (BEHIND, DIFFERENT):

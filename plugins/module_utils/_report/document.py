@@ -13,11 +13,12 @@ from typing import Any
 from .._model.marks import DEGRADED, STATUSES
 from .._model.node import Json, Node
 from .._nodes.planning.hardware_labels import PREFIX
-from .attention import NextCommands, needing_attention
+from .attention import needing_attention
 from .baseline import FirmwareBaseline, unmatched_models
 from .capacity import pool_capacity
 from .firmware import against_baseline, firmware_drift, with_firmware
 from .machines import Observation, describe_machines, describe_other_nodes
+from .next_commands import NextCommands
 
 FORMAT = "metalpool.k8s/report"
 VERSION = 1

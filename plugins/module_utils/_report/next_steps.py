@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 from .._common.text import counted, some
 from .._model.node import Json
-from .attention import ROUTINE, part_text
+from .attention import PART_FIELDS, ROUTINE
 
 _MOST_MACHINES = 12
+_PART_LABELS = ("location", "model", "part number", "spare part", "serial")
 _REASONS = {"not_ready": "Not Ready", "held": "Held", "fence": "Fence", "disruption": "Change", "unreadable": "BMC"}
 
 
@@ -45,8 +46,17 @@ def _steps(entries: Sequence[Json]) -> Iterator[str]:
         by_command[entry["command"]].append(entry)
     for command, sharing in by_command.items():
         for entry in sharing:
-            if part := entry["part"]:
-                yield "  Faulty: " + ", ".join(filter(None, (part["name"] or part["component"], part_text(part))))
-            if entry["reason"]:
+            if entry["part"]:
+                yield "; ".join(filter(None, (f"  Faulty: {_part(entry['part'])}", entry["reason"])))
+            elif entry["reason"]:
                 yield f"  {_REASONS[entry['kind']]}: {entry['reason']}"
         yield from (f"  {sharing[0]['advice']}", f"    {command}")
+
+
+def _part(part: Json) -> str:
+    """What a vendor asks about it, as far as the BMC says, and its name does not."""
+    name = part["name"] or part["component"]
+    known = ((label, part[field]) for field, label in zip(PART_FIELDS, _PART_LABELS, strict=True) if part[field])
+    return ", ".join(
+        [name, *(f"{label} {text}" for label, text in known if f" {text} ".lower() not in f" {name} ".lower())]
+    )

@@ -40,7 +40,17 @@ def test_it_shows_a_troubled_fleet_in_every_format_and_writes_nothing_to_it(flee
         ("services", 3, {"default": 6}, {DRIVER: 1}),
     ]
     with (tmp_path / "fleet.csv").open(newline="") as file:
-        assert [row["node"] for row in csv.DictReader(file) if row["health_fans"] == "Warning"] == ["gpu2"]
+        rows = {row["node"]: row for row in csv.DictReader(file)}
+    assert [name for name, row in rows.items() if row["health_fans"] == "Warning"] == ["gpu2"]
+    worst, serial = report["attention"][0], rows["data2"]["serial"]
+    ticket = {"location": "box 1 bay 1", "model": "LAB-SATA-SSD", "serial": f"{serial}D1"}
+    assert (worst["name"], worst["serial"]) == ("data2", serial)
+    assert (
+        {key: worst["part"][key] for key in ticket}
+        == {key: rows["data2"][f"finding_{key}"] for key in ticket}
+        == ticket
+    )
+    assert run.says(f"serial {serial})", f"model LAB-SATA-SSD, serial {serial}D1"), run
     assert "U30 v2.42 (01/23/2021)" in (tmp_path / "fleet.html").read_text()
     assert not any(fleet.vars["bmc_password"] in file.read_text() for file in tmp_path.glob("fleet.*"))
 

@@ -6,10 +6,11 @@ from functools import cache
 from plugins.module_utils._common.commands import Invocation
 from plugins.module_utils._model.pod import Pod
 from plugins.module_utils._model.workloads import Workloads
-from plugins.module_utils._report.attention import PART_FIELDS, NextCommands
+from plugins.module_utils._report.attention import PART_FIELDS
 from plugins.module_utils._report.baseline import read_baseline
 from plugins.module_utils._report.document import build_report
 from plugins.module_utils._report.machines import observe
+from plugins.module_utils._report.next_commands import NextCommands
 from tests.unit.nodes.world import FENCE_RULE, World, node
 
 COMMANDS = NextCommands(Invocation(("metalpool.k8s.report",), ("-i", "inventory.yml")), context="production")

@@ -4,6 +4,7 @@ from itertools import groupby
 import pytest
 
 from plugins.module_utils._common.commands import Invocation
+from plugins.module_utils._report.terminal import terminal_lines
 from tests.unit.nodes.world import FENCE, FENCE_RULE, World
 from tests.unit.report.fleets import (
     BAD_DISK,
@@ -100,6 +101,18 @@ def test_what_the_whole_fleet_shares_buries_nothing_even_while_the_budget_holds_
     world.report("w28", fault("storage", "Warning", "bay 1"))
     world.report("w29", BAD_DISK)
     assert list(dict.fromkeys(each["host"] for each in report_of(world)["attention"]))[:3] == ["w29", "w28", "w27"]
+
+
+def test_spare_ports_are_one_trouble_though_each_host_is_advised_its_own_address():
+    names = [f"w{number}" for number in range(12)]
+    world = World().add(*names, "silent")
+    for number, name in enumerate(names):
+        world.report(name, fault("network", "Warning", f'port 4 (no link; down); set nodes_spare_ports: ["{number}"]'))
+    world.report("silent", "Cannot connect")
+    report = report_of(world)
+    first, second = report["attention"][:2]
+    assert (first["host"], second["reason"]) == ("silent", 'set nodes_spare_ports: ["0"]')
+    assert "On 12 machines: network Warning: port 4 (no link; down)" in terminal_lines(report, 5, brief=True)
 
 
 def test_a_finding_counts_on_a_server_that_is_ok_and_what_is_unknown_is_no_fault():
