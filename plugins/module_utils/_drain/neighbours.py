@@ -24,6 +24,7 @@ class Neighbours:
     ) -> None:
         self._workloads, self._leaving, self._booked = workloads, leaving, booked
         self._nodes: dict[str | None, Node] = {node.name: node for node in nodes}
+        self._eligible: dict[object, dict[str | None, Node]] = {}
 
     def rules(self, pod: Pod) -> list[_Rule]:
         affinity = [self._affinity(pod)] if pod.affinities else []
@@ -65,7 +66,7 @@ class Neighbours:
 
     def _spread(self, pod: Pod, spread: Spread) -> _Rule:
         key = spread.topology_key
-        eligible = {name: node for name, node in self._nodes.items() if _is_eligible(node, pod, spread)}
+        eligible = self._counted_in(pod, spread)
         counts = Counter(dict.fromkeys((node.labels[key] for node in eligible.values()), 0))
         own, strays = _selects(spread.pods, pod), 0
         # Replicas fill nested domains to the same level in any order. Any other pod may land at the worst place.
@@ -88,6 +89,15 @@ class Neighbours:
             return f"its topology spread over {key} {UNJUDGED}" if count + strays > most else None
 
         return rule
+
+    def _counted_in(self, pod: Pod, spread: Spread) -> dict[str | None, Node]:
+        """Most of a pool's pods ask the same question, whichever pods they spread."""
+        keys = frozenset(each.topology_key for each in pod.spreads)
+        question = (pod.constraints, keys, spread.honours_taints, spread.honours_affinity)
+        if question not in self._eligible:
+            nodes = self._nodes.items()
+            self._eligible[question] = {name: node for name, node in nodes if _is_eligible(node, pod, spread)}
+        return self._eligible[question]
 
     def _needs(self, pod: Pod) -> object:
         volumes = [(each.driver, each.affinity) for each in self._workloads.lasting_volumes(pod)]
