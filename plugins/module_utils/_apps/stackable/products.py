@@ -2,32 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from ..._charts.target import Target
-from ..._charts.values import Path, merged, nested, placed
+from ..._charts.values import merged, nested, placed
 from ..._common import values
 from ..._common.documents import dig
 from ..._common.errors import InvalidValueError, MetalpoolError
 from ..._model.node import Json
 from ..._placement.fit import Subject
-from ..._placement.manifests import POD_SPECS, pod_with, workloads_in
+from ..._placement.manifests import POD_SPECS, workloads_in
 from .catalogue import DRIVERS, operator_of
+from .groups import AFFINITY, OVERRIDES, OVERRIDES_ONLY, RoleGroup, block, items, overridden, role_groups, roles_of
 
 POOLS = "metalpool.k8s/pools"
-# A role is whatever has roleGroups, and these. Spark's have pods even where the manifest leaves them out.
-_GROUPLESS = {"AirflowCluster": ("kubernetesExecutors",)}
-_IMPLIED = {"SparkApplication": ("job", "driver", "executor"), "SparkConnectServer": ("server", "executor")}
-# These read no config.affinity.
-_OVERRIDES_ONLY = ("job", "server")
-_AFFINITY, _OVERRIDES = ("config", "affinity"), ("podOverrides", "spec")
 _PLACEMENT = (
-    *((*_AFFINITY, name) for name in ("nodeSelector", "nodeAffinity")),
-    *((*_OVERRIDES, name) for name in ("nodeName", "nodeSelector", "tolerations")),
-    (*_OVERRIDES, "affinity", "nodeAffinity"),
+    *((*AFFINITY, name) for name in ("nodeSelector", "nodeAffinity")),
+    *((*OVERRIDES, name) for name in ("nodeName", "nodeSelector", "tolerations")),
+    (*OVERRIDES, "affinity", "nodeAffinity"),
 )
 
 
@@ -54,39 +48,43 @@ def read_product(given: Json, workloads: Target, live: Json | None = None) -> Pr
     default = _default_target(given, workloads)
     homes = _current_pools(given, live, workloads) if live else {}
     manifest = given
-    for name in _roles(given):
-        role = _block(given, ("spec", name))
-        # What is new joins the rest of its role, or else of its product.
-        usual = next((home for (other, _), home in homes.items() if other == name), next(iter(homes.values()), default))
-        targets = {group: homes.get((name, group), usual) for group, _ in _groups(role)}
-        manifest = merged(manifest, {"spec": {name: _placed_role(name, role, targets, workloads)}})
+    for role in roles_of(given):
+        groups = [group for group in role_groups(given) if group.role == role]
+        whole = RoleGroup(role, "", groups[0].levels[:1])
+        # What is new goes where its role says, or joins the rest of its role, or else of its product.
+        usual = (None if _annotated(given) else _named_pools(whole, workloads)) or next(
+            (home for (other, _), home in homes.items() if other == role), next(iter(homes.values()), default)
+        )
+        targets = [homes.get((role, group.name), usual) for group in groups]
+        manifest = merged(manifest, {"spec": {role: _placed_role(whole, groups, targets, workloads)}})
     return Product(manifest, given, pods_of(manifest))
 
 
 def pods_of(manifest: Json) -> tuple[Subject, ...]:
     """One for each role group, placed as the manifest has it."""
     kind, name = manifest["kind"], manifest["metadata"]["name"]
-    return tuple(replace(pod, kind=kind, name=f"{name} ({pod.name})") for pod in _subjects(manifest).values())
+    pods = (group.pod for group in role_groups(manifest))
+    return tuple(replace(pod, kind=kind, name=f"{name} ({pod.name})") for pod in pods)
 
 
 def leftovers(manifest: Json, applied: Json) -> Iterator[str]:
     """The role groups and the fields of placement that the `applied` object has beyond its manifest."""
-    for role in _roles(applied):
+    for role in roles_of(applied):
         groups = ("spec", role, "roleGroups")
-        for level in (("spec", role), *((*groups, name) for name in _block(applied, groups))):
+        for level in (("spec", role), *((*groups, name) for name in block(applied, groups))):
             fields = [(*level, *path) for path in _PLACEMENT]
             if extra := [path for path in fields if dig(applied, *path) not in (None, dig(manifest, *path))]:
                 yield from map(".".join, extra)
-            elif level[:-1] == groups and level[-1] not in _block(manifest, groups):
+            elif level[:-1] == groups and level[-1] not in block(manifest, groups):
                 yield ".".join(level)
 
 
 def mounted_drivers(workload: Json, find_claim: Callable[[str], Json | None]) -> list[str]:
     """Stackable's CSI drivers that a plain workload needs. Each has a StorageClass of its own name."""
-    volumes = [volume for path in dict.fromkeys(POD_SPECS.values()) for volume in _items(workload, (*path, "volumes"))]
+    volumes = [volume for path in dict.fromkeys(POD_SPECS.values()) for volume in items(workload, (*path, "volumes"))]
     names = (dig(volume, "persistentVolumeClaim", "claimName") for volume in volumes)
     claims = [
-        *_items(workload, ("spec", "volumeClaimTemplates")),
+        *items(workload, ("spec", "volumeClaimTemplates")),
         *(dig(volume, "ephemeral", "volumeClaimTemplate") for volume in volumes),
         *(find_claim(str(name)) for name in names if name),
     ]
@@ -97,25 +95,17 @@ def mounted_drivers(workload: Json, find_claim: Callable[[str], Json | None]) ->
     return [driver for driver in DRIVERS.values() if driver in used]
 
 
-def _subjects(manifest: Json) -> dict[tuple[str, str], Subject]:
-    """By role and group."""
-    return {
-        (role, group): _subject(f"{role}.{group}" if group else role, levels)
-        for role in _roles(manifest)
-        for group, levels in _groups(_block(manifest, ("spec", role)))
-    }
-
-
 def _current_pools(given: Json, live: Json, workloads: Target) -> dict[tuple[str, str], Target]:
     """The workload pools that the role groups are on, for those whose pools the manifest leaves open."""
-    if dig(given, "metadata", "annotations", POOLS) is not None or given["kind"] == "OpaCluster":
+    if _annotated(given) or given["kind"] == "OpaCluster":
         return {}
-    chosen = {key for key, pod in _subjects(given).items() if workloads.confines(pod.constraints)}
+    chosen = {(group.role, group.name) for group in role_groups(given) if _named_pools(group, workloads)}
     # Pools may overlap, and the narrowest that holds a group is the one that it was put on.
     singles = [Target((pool,)) for pool in sorted(workloads.pools, key=lambda pool: (-len(pool.selector), pool.name))]
     homes = {}
     with suppress(InvalidValueError):  # A placement that cannot be read names no pool.
-        for key, pod in _subjects(live).items():
+        for group in role_groups(live):
+            key, pod = (group.role, group.name), group.pod_with(group.pod_spec)
             reached = workloads.reached_by(pod.constraints)
             if reached.pools and key not in chosen:
                 homes[key] = next((each for each in singles if each.confines(pod.constraints)), reached)
@@ -137,91 +127,50 @@ def _default_target(manifest: Json, workloads: Target) -> Target:
     return Target(tuple(known[name] for name in dict.fromkeys(names)))
 
 
-def _roles(manifest: Json) -> list[str]:
-    spec, kind = _block(manifest, ("spec",)), manifest["kind"]
-    grouped = [name for name, value in spec.items() if isinstance(value, Mapping) and "roleGroups" in value]
-    return [*grouped, *(name for name in _GROUPLESS.get(kind, ()) if name in spec), *_IMPLIED.get(kind, ())]
+def _annotated(manifest: Json) -> bool:
+    return dig(manifest, "metadata", "annotations", POOLS) is not None
 
 
-def _groups(role: Json) -> Iterator[tuple[str, tuple[Json, ...]]]:
-    """Each group's name, and the levels that make up its settings."""
-    groups = _block(role, ("roleGroups",))
-    for name in groups:
-        yield name, (role, _block(groups, (name,)))
-    if not groups:
-        yield "", (role,)
+def _named_pools(group: RoleGroup, workloads: Target) -> Target | None:
+    """The pools that its settings name last, even if a later podOverrides, such as `disk: ssd`, replaces that."""
+    overrides = group.overrides
+    earlier = (overridden(group.configured, *overrides[:count]) for count in reversed(range(len(overrides) + 1)))
+    for spec in (group.pod_spec, *earlier):
+        constraints = group.pod_with(spec).constraints
+        if workloads.confines(constraints) and (named := workloads.reached_by(constraints)).pools:
+            return named
+    return None
 
 
-def _placed_role(name: str, role: Json, targets: Mapping[str, Target], workloads: Target) -> Json:
+def _placed_role(role: RoleGroup, groups: Sequence[RoleGroup], targets: Sequence[Target], workloads: Target) -> Json:
     """Once a group has a placement of its own, each group is placed by itself, so that the role's cannot clash."""
-    groups = {group: levels for group, levels in _groups(role) if group}
-    for levels in (*groups.values(), (role,)):
-        if "tolerations" in _block(levels[-1], ("config",)):
-            raise InvalidValueError(
-                f"{name} has config.tolerations, which is ignored; use podOverrides.spec.tolerations"
-            )
-    first, *others = targets.values()
-    if all(each == first for each in others) and not any(_overrides_placement(each[-1]) for each in groups.values()):
-        return merged(role, _additions(name, [role], first, workloads))
-    added = {group: _additions(name, levels, targets[group], workloads) for group, levels in groups.items()}
-    return merged(role, {"roleGroups": added})
+    if any("tolerations" in block(level, ("config",)) for group in groups for level in group.levels):
+        raise InvalidValueError(f"{role} has config.tolerations, which is ignored; use podOverrides.spec.tolerations")
+    if all(each == targets[0] for each in targets) and not any(map(_overrides_placement, groups)):
+        return merged(*role.levels, _additions(role, targets[0], workloads))
+    added = {group.name: _additions(group, target, workloads) for group, target in zip(groups, targets, strict=True)}
+    return merged(*role.levels, {"roleGroups": added})
 
 
-def _overrides_placement(group: Json) -> bool:
+def _overrides_placement(group: RoleGroup) -> bool:
     """Even an empty value replaces the role's."""
-    fields = {*_block(group, _AFFINITY), *_block(group, _OVERRIDES)}
+    fields = {name for level in group.levels[1:] for path in (AFFINITY, OVERRIDES) for name in block(level, path)}
     return not fields.isdisjoint(("nodeSelector", "nodeAffinity", "affinity", "tolerations"))
 
 
-def _additions(role: str, levels: Sequence[Json], default: Target, workloads: Target) -> Json:
-    """What to merge into the last of the levels. One that has chosen its own pools lacks only their tolerations."""
-    own = _subject(role, levels).constraints
-    scheduling = workloads.reached_by(own).tolerations() if workloads.confines(own) else default.scheduling()
-    overrides = merged(*(_block(level, _OVERRIDES) for level in levels))
-    overridden = overrides.get("nodeSelector") or dig(overrides, "affinity", "nodeAffinity")
-    spec = placed(_pod_spec(levels), scheduling)
+def _additions(group: RoleGroup, default: Target, workloads: Target) -> Json:
+    """What to merge into the last of its levels. One that keeps to its own pools lacks only their tolerations."""
+    target = _named_pools(group, workloads) or default
+    is_confined = workloads.confines(group.pod_with(group.pod_spec).constraints)
+    scheduling = target.tolerations() if is_confined else target.scheduling()
+    spec, overrides = placed(group.pod_spec, scheduling), merged(*group.overrides)
+    config_is_lost = group.role in OVERRIDES_ONLY or "nodeSelector" in overrides
+    config_is_lost |= bool(dig(overrides, "affinity", "nodeAffinity"))
 
     def addition(key: str) -> Json:
-        if key == "tolerations" or overridden or role in _OVERRIDES_ONLY:
-            return dict(nested((*_OVERRIDES, key), spec[key]))
+        if key == "tolerations" or config_is_lost:
+            return dict(nested((*OVERRIDES, key), spec[key]))
         name, value = ("nodeAffinity", spec[key]["nodeAffinity"]) if key == "affinity" else (key, spec[key])
-        return dict(nested((*_AFFINITY, name), value))
+        return dict(nested((*AFFINITY, name), value))
 
     return merged(*map(addition, scheduling))
-
-
-def _configured(levels: Sequence[Json]) -> Json:
-    """A group's nodeSelector or nodeAffinity replaces the role's whole."""
-    affinity = {key: value for level in levels for key, value in _block(level, _AFFINITY).items() if value is not None}
-    node_affinity = _without_empty({"nodeAffinity": affinity.get("nodeAffinity")})
-    return _without_empty({"nodeSelector": affinity.get("nodeSelector"), "affinity": node_affinity})
-
-
-def _pod_spec(levels: Sequence[Json]) -> Json:
-    """The placement that the operator would give the pods: podOverrides are merged over the config."""
-    spec = merged(_configured(levels), *(_block(level, _OVERRIDES) for level in levels))
-    return _without_empty({key: spec.get(key) for key in ("nodeName", "nodeSelector", "affinity", "tolerations")})
-
-
-def _subject(name: str, levels: Sequence[Json]) -> Subject:
-    spec = _pod_spec(levels)
-    try:
-        return pod_with(name, spec)
-    except InvalidValueError as error:
-        raise InvalidValueError(f"in the placement of {name}, {str(error).removeprefix('spec.')}") from None
-
-
-def _block(tree: Json, path: Path) -> Json:
-    found = dig(tree, *path)
-    if not isinstance(found or {}, Mapping):
-        raise InvalidValueError(f"{'.'.join(path)} must be a mapping")
-    return dict(found or {})
-
-
-def _items(tree: Json, path: Path) -> list[object]:
-    found = dig(tree, *path)
-    return found if isinstance(found, list) else []
-
-
-def _without_empty(fields: Json) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if value}

@@ -6,8 +6,10 @@ from plugins.module_utils._charts.target import Target
 from plugins.module_utils._charts.values import merged
 from plugins.module_utils._common.errors import InvalidValueError
 from plugins.module_utils._model.marks import Mark
+from plugins.module_utils._model.pod import Constraints
 from plugins.module_utils._placement.fit import placements
 from plugins.module_utils._pools.settings import Pool
+from tests.lab.charts.stackable_operator import pod_spec
 from tests.unit.placement.objects import affinity, node
 
 GPU = Pool("gpu", {"nodepool": "gpu"}, marks={Mark("gpu", "NoSchedule"): ""})
@@ -73,6 +75,56 @@ def test_a_groups_own_tolerations_gain_the_pools():
     assert spec["tolerations"] == [{"key": "mine"}, TOLERATION]
 
 
+FAST = overriding(nodeSelector={"disk": "nvme"})
+ON_GPU = affinity([("nodepool", "In", "gpu")])
+
+
+@pytest.mark.parametrize(
+    ("role", "group", "selector"),
+    [
+        (selecting(nodepool="gpu") | FAST, {}, {"nodepool": "gpu", "disk": "nvme"}),
+        (selecting(nodepool="gpu"), FAST, {"nodepool": "gpu", "disk": "nvme"}),
+        (FAST, selecting(nodepool="gpu"), {"nodepool": "gpu", "disk": "nvme"}),
+        (overriding(nodeSelector={"nodepool": "gpu", "rack": "a"}), FAST, {"nodepool": "gpu", "disk": "nvme"}),
+        (selecting(nodepool="gpu"), overriding(nodeSelector={}), {"nodepool": "gpu"}),
+        (selecting(nodepool="gpu"), selecting(disk="nvme"), {"nodepool": "gpu", "disk": "nvme"}),
+        (FAST, overriding(nodeSelector=None), {"nodepool": "data", "disk": "nvme"}),
+        (overriding(nodeSelector={}), {}, {"nodepool": "data"}),
+        (selecting(rack="a"), FAST, {"nodepool": "data", "disk": "nvme"}),
+        ({"config": {"affinity": ON_GPU}}, overriding(affinity=affinity([("disk", "Exists")])), {"nodepool": "gpu"}),
+    ],
+)
+def test_the_selector_that_the_operator_ends_with_names_the_pool(role, group, selector):
+    found = product(nodes={**role, "roleGroups": {"a": group}})
+    placed = found.manifest["spec"]["nodes"]
+    spec = pod_spec(placed, placed["roleGroups"]["a"])
+    assert spec["nodeSelector"] == selector
+    assert spec.get("tolerations") == ([TOLERATION] if selector["nodepool"] == "gpu" else None)
+    assert found.pods[0].constraints == Constraints.from_api(spec)
+    assert read_product(found.given, REORDERED, found.manifest).manifest == found.manifest
+
+
+def test_a_selector_that_sparks_job_does_not_read_is_moved_to_where_it_does():
+    job = product("SparkApplication", job=selecting(nodepool="gpu")).manifest["spec"]["job"]
+    assert job["podOverrides"]["spec"] == {"nodeSelector": {"nodepool": "gpu"}, "tolerations": [TOLERATION]}
+
+
+@pytest.mark.parametrize(
+    ("metadata", "selector", "refused"),
+    [
+        ({"name": "it-namenode-a", "namespace": "default"}, {"disk": "nvme"}, True),
+        ({"name": "it-namenode-a", "namespace": "default"}, {"disk": "nvme", "nodepool": "data"}, False),
+        ({"name": "it-datanode-a", "namespace": "default"}, {"disk": "nvme"}, False),
+        ({"name": "it-namenode-a"}, {"disk": "nvme"}, False),
+    ],
+)
+def test_object_overrides_have_the_last_word(metadata, selector, refused):
+    patch = {"kind": "StatefulSet", "metadata": metadata, "spec": {"template": {"spec": {"nodeSelector": selector}}}}
+    pods = product("HdfsCluster", nameNodes={"roleGroups": {"a": {}}}, objectOverrides=[patch]).pods
+    problems = judge_product(pods, WORKLOADS, COVERED, NODES).problems
+    assert ["(nameNodes.a, with objectOverrides) is aimed at other1" in each for each in problems] == [True] * refused
+
+
 def test_opa_goes_on_all_the_pools():
     assert homes(product("OpaCluster", servers={"roleGroups": {"a": {}}})) == {
         "it (servers.a)": ("data1", "data2", "gpu1")
@@ -112,6 +164,8 @@ def test_a_mistake_is_named(given, message):
     [
         (selecting(nodepool="other"), "other1", "is aimed at other1"),
         (selecting(nodepool="nowhere"), "other1", "is aimed at Nodes outside the pools"),
+        (selecting(nodepool="data") | overriding(nodeSelector={"nodepool": "other"}), "other1", "is aimed at other1"),
+        (overriding(nodeName="other1"), "other1", "fits no Node"),
         ({}, "data2", "is aimed at data2"),
         (selecting(disk="tape"), "other1", "fits no Node"),
     ],
@@ -131,6 +185,7 @@ REORDERED = Target(WORKLOADS.pools[::-1])
     [
         ({"a": selecting(disk="nvme")}, "spec.nodes.roleGroups.a.config.affinity.nodeSelector,"),
         ({"a": overriding(nodeName="other1")}, "spec.nodes.roleGroups.a.podOverrides.spec.nodeName,"),
+        ({"a": FAST}, "spec.nodes.roleGroups.a.podOverrides.spec.nodeSelector,"),
         ({"b": {"replicas": 1}}, "spec.nodes.roleGroups.b,"),
     ],
 )
