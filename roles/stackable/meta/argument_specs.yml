@@ -28,6 +28,11 @@ argument_specs:
       stackable_release:
         type: str
         description: A version from V(24.11.0) on, or V(0.0.0-dev). It turns the role on.
+      stackable_replace_dev:
+        type: bool
+        default: false
+        description: V(true) lets a release replace V(0.0.0-dev). Your objects lose the fields that
+          the release's CRDs lack.
       stackable_operators:
         type: list
         elements: str

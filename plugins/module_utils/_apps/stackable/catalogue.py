@@ -32,6 +32,7 @@ _KUBERNETES = {
     (26, 7): (31, 36),
 }
 _DEV = "0.0.0-dev"
+_MAIN = (999, 0)
 
 
 @dataclass(frozen=True, order=True)
@@ -50,7 +51,11 @@ class Version:
         found = re.fullmatch(r"(\d+)\.(\d+)\.(\d+)(-[\w.]+)?", text)
         if not found:
             return None
-        return cls((999, 0) if text.startswith("0.0.0-") else (int(found[1]), int(found[2])), int(found[3]), text)
+        return cls(_MAIN if text.startswith("0.0.0-") else (int(found[1]), int(found[2])), int(found[3]), text)
+
+    @property
+    def is_dev(self) -> bool:
+        return self.series == _MAIN
 
     @property
     def is_unknown(self) -> bool:

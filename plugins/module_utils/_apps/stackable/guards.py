@@ -20,10 +20,15 @@ from .products import Product, leftovers, pods_of
 Coverage = Mapping[str, Callable[[Node], bool]]
 
 
-def downgrade(installed: Installed, version: Version) -> str | None:
+def downgrade(installed: Installed, version: Version, replace_dev: bool) -> str | None:
     before = Version.find(installed.version)
-    if before is None or before.series <= version.series:
+    if before is None or before.series <= version.series or (before.is_dev and replace_dev):
         return None
+    if before.is_dev:
+        return (
+            f"{installed} is at {before}, which may be ahead of {version}: your objects would lose the fields that "
+            "this release's CRDs lack. Back them up, and set stackable_replace_dev: true to move to it."
+        )
     return (
         f"{installed} is at {before}. Going back to {version} would drop fields from its CRDs, and so from your "
         f"objects. Set stackable_release to {before} or later."

@@ -18,7 +18,10 @@ _NODE_DRIVER = "csiNodeDriver"
 _PLACEMENT = (("nodeSelector",), ("tolerations",), ("affinity", "nodeAffinity"))
 # Helm deletes these, with the user's edits, in the release whose operator starts to make them itself.
 _CLASSES = ("SecretClass", "ListenerClass")
-_SIDECARS = ("csi-provisioner", "csi-node-driver-registrar")
+_SIDECARS: dict[Path, str] = {
+    **{(home, "image"): "csi-provisioner" for home in ("externalProvisioner", "csiProvisioner")},
+    **{(home, "image"): "csi-node-driver-registrar" for home in ("nodeDriverRegistrar", "csiNodeDriverRegistrar")},
+}
 _PER_POD = ("podAnnotations", "podSecurityContext", "affinity", "priorityClassName")
 # Where each value went when 25.11 split the CSI operators.
 _MOVED = {
@@ -74,23 +77,32 @@ def inherited(operator: str, installed: Installed, version: Version) -> Json:
     before = Version.find(installed.version) or version
     if version.series > (24, 11):
         values = without(values, [("secretMigrationJob",)])
-    if operator in DRIVERS and version.splits_drivers and not before.splits_drivers:
-        values = _moved(values, _MOVED[operator])
-        if operator == "listener":
-            values = {"preset": "stable-nodes", **values}  # The default changed, and would turn NodePorts into others.
-    if before.series < (26, 7) <= version.series:
-        values = _without_image_names(values, (chart_of(operator), *_SIDECARS))
+    if operator in DRIVERS and version.splits_drivers != _is_split(installed, before):
+        moves = _MOVED[operator]
+        values = _moved(values, moves if version.splits_drivers else {new[-1]: (old,) for old, new in moves.items()})
+        if operator == "listener":  # The default differs, and would turn NodePorts into others.
+            values = {"preset": "stable-nodes" if version.splits_drivers else "ephemeral-nodes", **values}
+    if (before.is_dev and not version.is_dev) or before.series < (26, 7) <= version.series:
+        values = _with_repositories(values, operator, named=version.series < (26, 7))
     return values
 
 
-def _without_image_names(values: Json, names: tuple[str, ...]) -> dict[str, Any]:
+def _is_split(installed: Installed, version: Version) -> bool:
+    """A build from the main branch may be of any age, which only its objects tell."""
+    if not version.is_dev:
+        return version.splits_drivers
+    return any(each["metadata"]["name"].endswith("-csi-node-driver") for each in installed.objects)
+
+
+def _with_repositories(values: Json, operator: str, named: bool) -> dict[str, Any]:
     """From 26.7 on, the charts add each image's name to its repository themselves."""
-    shortened = (
-        nested(path, value.rpartition("/")[0])
+    images: dict[Path, str] = {("image",): chart_of(operator), **_SIDECARS}
+    spelled = (
+        nested(path, str(value).removesuffix(f"/{name}") + (f"/{name}" if named else ""))
         for path, value in leaves(values)
-        if path[-2:] == ("image", "repository") and str(value).rpartition("/")[2] in names
+        if value and path[-1] == "repository" and (name := images.get(path[-3:-1]))
     )
-    return merged(values, *shortened)
+    return merged(values, *spelled)
 
 
 def _moved(values: Json, moves: dict[str, tuple[str, ...]]) -> dict[str, Any]:

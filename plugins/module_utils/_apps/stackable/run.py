@@ -102,10 +102,13 @@ class _Guards:
         self._nodes = list(run.nodes.values())
 
     def problems(self) -> Iterator[str]:
+        platform = self._platform
         for operator, plan in self._plans.items():
             if plan.verb == "uninstall":
                 yield from self._removal(operator, plan)
-            elif plan.installed and (refusal := guards.downgrade(plan.installed, self._platform.version)):
+            elif plan.installed and (
+                refusal := guards.downgrade(plan.installed, platform.version, platform.replace_dev)
+            ):
                 yield refusal
             elif plan.verb == "upgrade" and operator in DRIVERS:
                 yield from self._driver_change(DRIVERS[operator], plan)

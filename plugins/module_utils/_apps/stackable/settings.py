@@ -32,6 +32,12 @@ class StackableVariables:
     version: Version | None = variable(
         "stackable_release", parse_version, None, "A version from V(24.11.0) on, or V(0.0.0-dev). It turns the role on."
     )
+    replace_dev: bool = variable(
+        "stackable_replace_dev",
+        values.boolean,
+        False,
+        "V(true) lets a release replace V(0.0.0-dev). Your objects lose the fields that the release's CRDs lack.",
+    )
     listed: list[str] = variable(
         "stackable_operators", values.names, [], "The operators besides the base ones, such as V(nifi), or V(all)."
     )
@@ -106,6 +112,7 @@ class Platform:
     """`operators` are to be there, and `unwanted` ones to go. `values` are by operator."""
 
     version: Version
+    replace_dev: bool
     source: Source
     operators: tuple[str, ...]
     unwanted: tuple[str, ...]
@@ -150,6 +157,7 @@ def read_platform(variables: Variables, settings: shared.ChartSettings) -> Platf
         by_operator = {name: values.mapping(each or {}) for name, each in known.items()}
     return Platform(
         version=version,
+        replace_dev=given.replace_dev,
         source=shared.read_source(variables, _SOURCE, version.default_source),
         operators=operators,
         unwanted=unwanted,

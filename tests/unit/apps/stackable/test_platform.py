@@ -101,6 +101,33 @@ def test_a_mirror_loses_the_name_that_the_chart_now_adds():
     assert carried("nifi", "26.3.0", "26.7.0", image=mirror) == {"image": {"repository": "mirror.example.com/sdp"}}
 
 
+def test_only_a_dev_build_may_be_replaced_by_something_older_and_only_when_asked():
+    def refusal(installed, replace_dev):
+        return guards.downgrade(Installed("it", "it", version=installed), parse_version("26.3.0"), replace_dev)
+
+    assert "set stackable_replace_dev: true" in refusal("0.0.0-dev", False)
+    assert refusal("0.0.0-dev", True) is refusal("0.0.0-pr12", True) is None
+    assert "Going back to 26.3.0" in refusal("26.7.0", True)
+
+
+@pytest.mark.parametrize("repository", ["mirror.example.com/sdp", "mirror.example.com/sdp/secret-operator"])
+@pytest.mark.parametrize(
+    ("daemon_set", "values"),
+    [("daemonset", {"kubeletDir": "/srv"}), ("csi-node-driver", {"csiNodeDriver": {"kubeletDir": "/srv"}})],
+)
+def test_values_follow_a_dev_build_of_any_age_to_any_release(daemon_set, values, repository):
+    manifest = f"{{kind: DaemonSet, metadata: {{name: secret-operator-{daemon_set}}}}}"
+    values = values | {"image": {"repository": repository}}
+    dev = Installed("it", "it", version="0.0.0-dev", values=values, manifest=manifest)
+    short, named = ({"image": {"repository": f"mirror.example.com/sdp{name}"}} for name in ("", "/secret-operator"))
+    assert [inherited("secret", dev, parse_version(each)) for each in ("25.7.0", "26.3.0", "26.7.0", "0.0.0-dev")] == [
+        {"kubeletDir": "/srv", **named},
+        {"csiNodeDriver": {"kubeletDir": "/srv"}, **named},
+        {"csiNodeDriver": {"kubeletDir": "/srv"}, **short},
+        {"csiNodeDriver": {"kubeletDir": "/srv"}, "image": {"repository": repository}},
+    ]
+
+
 def test_a_chart_from_git_gets_its_registry_unless_one_was_set_by_hand():
     chart = Chart("nifi", {"values/oci.stackable.tech.yaml": b"image: {repository: registry.example.com}"})
     platform = read(stackable_release="26.7.0")
