@@ -19,7 +19,7 @@ from .machines import Observation
 from .next_commands import NextCommands
 from .versions import AHEAD, BEHIND, DIFFERENT
 
-BAD, WARNING, UNCLEAR, INFO = LEVELS = ("bad", "warning", "unclear", "info")
+BAD, WARNING, UNCLEAR, INFO = ("bad", "warning", "unclear", "info")
 # Worst first.
 _ORDER = (
     ("fault", BAD),

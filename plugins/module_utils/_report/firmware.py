@@ -39,7 +39,7 @@ def firmware_drift(machines: Sequence[Json]) -> list[dict[str, Any]]:
     ]
 
 
-def odd_ones_out(drift: Sequence[Json]) -> defaultdict[str, dict[str, str]]:
+def _odd_ones_out(drift: Sequence[Json]) -> defaultdict[str, dict[str, str]]:
     """By host and component, each version that is not its model's most common. In a tie, none is."""
     odd: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for entry in drift:
@@ -53,7 +53,7 @@ def odd_ones_out(drift: Sequence[Json]) -> defaultdict[str, dict[str, str]]:
 
 def with_firmware(machines: Sequence[Json], drift: Sequence[Json], baseline: FirmwareBaseline) -> list[dict[str, Any]]:
     """Each component is judged by the baseline where that names a version for it, and otherwise by the vote."""
-    odd = odd_ones_out(drift)
+    odd = _odd_ones_out(drift)
 
     def judged(machine: Json, component: str) -> Json:
         facts = machine["hardware"]

@@ -81,7 +81,7 @@ def _pools(report: Json) -> list[str]:
     rows = [
         [
             pool["name"] or "(none)",
-            pool_size(pool),
+            _pool_size(pool),
             str(sum(pool["pods"].values())),
             ", ".join(f"{name} ({count}/{len(pool['nodes'])})" for name, count in pool["csi_drivers"].items()) or "-",
         ]
@@ -90,7 +90,7 @@ def _pools(report: Json) -> list[str]:
     return table(["POOL", "NODES", "PODS", "CSI DRIVERS"], rows) if rows else []
 
 
-def pool_size(pool: Json) -> str:
+def _pool_size(pool: Json) -> str:
     covered = len(pool["nodes"])
     size = str(covered) if covered == pool["size"] else f"{covered} of {pool['size']}"
     moves = ", ".join(f"{len(pool[way])} {way}" for way in ("joining", "leaving") if pool[way])

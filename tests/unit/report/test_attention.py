@@ -149,3 +149,8 @@ def test_another_owners_node_is_not_ours_to_update():
 def test_kubectl_is_pointed_at_the_cluster_of_the_run(changes, command, monkeypatch):
     monkeypatch.setenv("HOME", "/home/me")
     assert replace(COMMANDS, **changes).describe("a") == command
+
+
+def test_no_command_writes_without_the_variables_of_the_users_own_playbook():
+    own = replace(COMMANDS, invocation=replace(COMMANDS.invocation, playbooks=("nightly.yml",)))
+    assert own.apply(["a"]) == f"{NODES} --limit a --check --diff"
