@@ -36,8 +36,9 @@ lines:
 releases:
   description:
     - For each release's name, its C(namespace), its C(version) and the C(action) taken, if any.
+    - C(drift) says what people have edited in its objects. With C(metalpool_repair_drift), that has been put back.
     - After a run that waited, C(workloads) has the Nodes of each workload's pods.
   returned: with RV(lines)
   type: dict
-  sample: {web: {namespace: web, version: 1.1.0, action: upgrade, workloads: {Deployment web: [worker1]}}}
+  sample: {web: {namespace: web, version: 1.1.0, action: upgrade, drift: [], workloads: {Deployment web: [worker1]}}}
 """

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import signal
 import threading
@@ -10,10 +9,8 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from ansible import constants
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
@@ -29,6 +26,7 @@ from ..module_utils._kube.options import CONNECTION_NAMES, CONNECTION_OPTIONS
 from ._blame import blame_for, fail_host, show
 from ._inventory import Inventory
 from ._invocation import invocation
+from ._once import run_file
 from ._places import place_of
 from ._slips import judge_slips, misspelt_tags
 
@@ -153,10 +151,9 @@ def say_cluster(summary: Mapping[str, object]) -> None:
 
 
 def is_first_time(key: str) -> bool:
-    """In this run. Each task has a process of its own, but they share a folder, which Ansible removes at the end."""
-    folder = Path(vars(constants)["DEFAULT_LOCAL_TMP"])
+    """In this run."""
     with suppress(FileExistsError):
-        (folder / f"metalpool-{hashlib.sha256(key.encode()).hexdigest()}").touch(exist_ok=False)
+        run_file(key).touch(exist_ok=False)
         return True
     return False
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,15 @@ from ansible.plugins.loader import module_loader
 
 from ..module_utils._charts.helm.program import KubernetesCore
 from ..module_utils._charts.result import ChartResult
-from ..module_utils._charts.run import ChartRun, Mode, chart_run
+from ..module_utils._charts.run import ChartRun, Mode, run_charts
 from ..module_utils._charts.settings import ChartSettings, read_settings
 from ..module_utils._common.errors import Problems
 from ..module_utils._common.variables import Declarations, Variables, names_of
 from ..module_utils._model.planned import PLANNED_NODES
 from ._action import CLUSTER, ControllerAction
+from ._internals.executor import identity_of
 from ._inventory import Inventory
+from ._once import once_among
 
 Job = Callable[[ChartRun], None]
 SHARED: Declarations = (ChartSettings, CLUSTER)
@@ -32,6 +35,16 @@ class ChartAction(ControllerAction):
     @abstractmethod
     def read(self, variables: Variables, settings: ChartSettings) -> Job | str:
         """Returns the work to do, or says why there is none. It is started only if `variables` had no problem."""
+
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        """Hosts that ask for the same get one run between them."""
+        work = partial(super().run, tmp, task_vars)
+        if not task_vars or len(task_vars["ansible_play_hosts_all"]) < 2:
+            return work()
+        host, task = str(task_vars["inventory_hostname"]), self._task
+        given = Inventory(task, self._templar, task_vars, Problems()).variables(host, names_of(*self.VARIABLES))
+        asked = (identity_of(task), given, self._templar.template(task.environment), task.check_mode, task.diff)
+        return once_among(task_vars["ansible_play_batch"], host, repr(asked), work)
 
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
         own = [*names_of(*self.PARAMETERS), PLANNED_NODES]
@@ -47,10 +60,6 @@ class ChartAction(ControllerAction):
         module = module_loader.find_plugin("kubernetes.core.helm")
         core = KubernetesCore.at(Path(module).parents[2] if module else None)
         mode = Mode(bool(self._task.check_mode), bool(self._task.diff), self.progress)
-        with (
-            self.connected(connection) as client,
-            chart_run(client, settings, core, mode, os.environ) as run,
-        ):
-            job(run)
-        failure = run.outcome.failure
-        return run.outcome.as_result() | ({"next_runs": failure.next_runs} if failure else {})
+        with self.connected(connection) as client:
+            outcome = run_charts(job, client, settings, core, mode, os.environ)
+        return outcome.as_result() | ({"next_runs": outcome.failure.next_runs} if outcome.failure else {})

@@ -25,14 +25,38 @@ DECIDING = (
     "_nodes/guards/*",
     "_nodes/settings.py",
     "_control_plane/plan.py",
-    *(f"_charts/{name}.py" for name in ("any_chart", "changes", "installed", "judgement", "readiness", "release")),
+    *(
+        f"_charts/{name}.py"
+        for name in (
+            "any_chart",
+            "changes",
+            "edits",
+            "rendering",
+            "text_form",
+            "installed",
+            "judgement",
+            "readiness",
+            "release",
+        )
+    ),
     "_apps/flink/[!r]*",
     "_apps/stackable/[!r]*",
     "_apps/node_sitter/chart.py",
 )
 # Libraries that compute, or of which we use only the part that does: `pathlib` to spell a path, `sys` to name Python.
 HARMLESS = {
-    *("__future__", "base64", "collections", "contextlib", "dataclasses", "datetime", "decimal", "difflib", "fnmatch"),
+    *(
+        "__future__",
+        "base64",
+        "collections",
+        "contextlib",
+        "copy",
+        "dataclasses",
+        "datetime",
+        "decimal",
+        "difflib",
+        "fnmatch",
+    ),
     *(
         "functools",
         "hashlib",

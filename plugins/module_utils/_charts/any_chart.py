@@ -43,13 +43,14 @@ class ChartVariables:
     namespace: str | None = variable(
         "chart_namespace", dns_label, None, "The release's namespace, which is made if need be. By default, its name."
     )
-    placement: list[object] = variable(
+    placement: list[object] | None = variable(
         "chart_placement",
         list_or_words,
-        [],
+        None,
         "The paths in the values that take C(nodeSelector), C(affinity) and C(tolerations); V(.) is the top level. By "
-        "default, every path at which the chart's C(values.yaml) has a C(nodeSelector). An entry with C(path), "
-        "C(pools) and C(workloads) puts some workloads on other pools.",
+        "default, every path at which the chart's C(values.yaml) has a C(nodeSelector), and the same in each subchart "
+        "that needs it. An entry with C(path), C(pools) and C(workloads) puts some workloads on other pools. V([]) "
+        "adds nothing, and only checks the placement that C(chart_values) give.",
     )
     unplaced: list[str] = variable(
         "chart_unplaced", values.names, [], "Workloads that may run anywhere, as patterns such as V(Job/*-migrate)."
@@ -84,9 +85,9 @@ def read_release(variables: Variables, settings: ChartSettings) -> Release:
             release_name(name)
     slots = []
     with variables.checking("chart_placement"):
-        slots = [_slot(settings, target, entry) for entry in given.placement]
+        slots = [_slot(settings, target, entry) for entry in given.placement or ()]
     if all(slot.workloads != Slot.workloads for slot in slots):
-        slots.append(Slot(target))
+        slots.append(Slot(target, adds=given.placement != []))
     return Release(
         name=name,
         namespace=given.namespace or name,

@@ -32,6 +32,10 @@ def title(manifest: Json) -> str:
     return f"{manifest['kind']} {dig(manifest, 'metadata', 'name')}"
 
 
+def with_versions(manifests: Iterable[Json]) -> str:
+    return some((f"{title(each)} ({each['apiVersion']})" for each in manifests), 5)
+
+
 def indexed(objects: Iterable[Json], namespace: str) -> dict[Identity, Json]:
     return {identity(each, namespace): each for each in objects if not is_test(each)}
 
@@ -51,15 +55,15 @@ def reasons_to_upgrade(installed: Installed, chart: Chart, values: Json, rendere
         yield f"{installed.version} → {chart.version}"
     if paths := differing(installed.values, values):
         yield f"values: {some(paths, 5)}"
-    # A chart that makes up a password or looks one up never renders the same twice, so its files must differ too.
+    # A chart that makes up a password never renders the same twice, so its files must differ too.
     elif installed.version == chart.version and installed.record.digest != chart.digest:
         before, after = (indexed(each, installed.namespace) for each in (installed.objects_and_hooks, rendered.objects))
         if before != after:
             yield "the chart's files changed"
 
 
-def drift(stored: Json, live: Json | None) -> str | None:
-    """How an object was deleted or moved by hand. Other edits are left alone, as is a Job that was cleared away."""
+def damage(stored: Json, live: Json | None) -> str | None:
+    """How an object was deleted or moved by hand, which an upgrade mends unasked. A Job may be cleared away."""
     if live is None:
         return None if stored["kind"] == "Job" else f"{title(stored)} is missing"
     for wanted, actual in zip(workloads_in([stored]), workloads_in([live]), strict=False):

@@ -92,7 +92,9 @@ def _future_node(pool: Pool, workload: Subject) -> Node:
 
 def _remedy(release: Release, chart: Chart, workload: Subject) -> str:
     used = [path for slot in release.slots for path in release.paths_of(slot, chart)]
-    places = " and ".join(map(spelled, used))
+    if not used:
+        return "chart_placement is [], so nothing was added. Put its placement in chart_values, or drop that setting."
+    places = some(map(spelled, used), 5)
     if workload.constraints.selector or workload.constraints.affinity:
         return f"see whether the values override the placement at {places}. {release.advice}"
     unused = [path for path in selector_paths(chart.defaults) if path not in used]

@@ -54,7 +54,7 @@ def missing_namespaces(objects: Objects, names: Iterable[str]) -> list[Json]:
 
 def preview(objects: Objects, manifest: Json, namespace: str, excused: Collection[int]) -> ObjectChange:
     """Asks the API server by a dry run. A plain comparison does for an unknown kind, or an `excused` refusal."""
-    manifest = _with_encoded_data(manifest)
+    manifest = with_encoded_data(manifest)
     live = objects.find(manifest, namespace)
     before = live and changes.without_server_fields(live)
     if objects.resource(manifest):
@@ -73,7 +73,7 @@ def _is_namespaced(objects: Objects, manifest: Json) -> bool:
     return resource.namespaced if resource else "namespace" in manifest["metadata"]
 
 
-def _with_encoded_data(manifest: Json) -> Json:
+def with_encoded_data(manifest: Json) -> Json:
     """Server-side apply cannot remove a key of a Secret that was given as stringData."""
     if manifest["kind"] != "Secret":
         return manifest

@@ -16,7 +16,8 @@ from .._model.node import Json
 from .._placement.fit import Subject
 from .._placement.manifests import objects_in
 from .target import Target
-from .values import Path, merged, nested, placed, selector_paths
+from .text_form import placed_as
+from .values import Path, merged, nested, selector_paths
 
 HOOK = "helm.sh/hook"
 
@@ -42,10 +43,11 @@ class Source:
 
 @dataclass(frozen=True)
 class Chart:
-    """A chart in hand. `files` are keyed by their path within it."""
+    """A chart in hand. `files` are keyed by their path within it, and `bundled` are the charts in its charts/."""
 
     path: str
     files: Mapping[str, bytes] = field(repr=False)
+    bundled: tuple[Chart, ...] = ()
 
     @cached_property
     def metadata(self) -> Json:
@@ -62,6 +64,24 @@ class Chart:
     @cached_property
     def defaults(self) -> Json:
         return self.read_yaml("values.yaml")
+
+    @cached_property
+    def subcharts(self) -> dict[str, Chart]:
+        """By their key in this chart's values, which is their alias if they have one."""
+        charts = {chart.name: chart for chart in self.bundled}
+        listed = [each for each in self.metadata.get("dependencies") or () if dig(each, "name") in charts]
+        return charts | {each["alias"]: charts[each["name"]] for each in listed if each.get("alias")}
+
+    def defaults_at(self, path: Path) -> Any:
+        """The default values there, which within a subchart are its own under those that this chart gives it."""
+        ours = dig(self.defaults, *path)
+        theirs = self.subcharts[path[0]].defaults_at(path[1:]) if path and path[0] in self.subcharts else None
+        return merged(theirs, ours) if isinstance(theirs, Mapping) and isinstance(ours, Mapping) else ours or theirs
+
+    @cached_property
+    def templates(self) -> str:
+        own = (text.decode(errors="replace") for name, text in self.files.items() if name.startswith("templates/"))
+        return "\n".join(own)
 
     @cached_property
     def digest(self) -> str:
@@ -84,12 +104,13 @@ class Slot:
     """A place in the values that takes `nodeSelector`, `affinity` and `tolerations`.
 
     With no `path`, it is every place where the chart's defaults have a nodeSelector. `workloads` are patterns such as
-    `DaemonSet/*`; a workload belongs to the first slot that names it.
+    `DaemonSet/*`; a workload belongs to the first slot that names it. Without `adds`, they are only checked.
     """
 
     target: Target
     path: Path | None = None
     workloads: tuple[str, ...] = ("*",)
+    adds: bool = True
 
 
 @dataclass(frozen=True)
@@ -98,6 +119,7 @@ class Rendered:
 
     objects: tuple[Json, ...]
     crd_text: str = field(default="", repr=False)
+    by_subchart: Mapping[Path, tuple[Json, ...]] = field(default_factory=dict, repr=False)
 
     @property
     def lasting(self) -> tuple[Json, ...]:
@@ -116,11 +138,13 @@ class Rendered:
     def from_text(cls, text: str) -> Rendered:
         """Reads the output of `helm template --include-crds`."""
         crds: list[str] = []
-        others: list[str] = []
+        others: dict[Path, list[str]] = {}
         for part in re.split(r"^---\n(?=# Source: )", text, flags=re.MULTILINE):
-            is_crd = re.match(r"# Source: (?:[^/\n]+/(?:charts/[^/\n]+/)*)?crds/", part)
-            (crds if is_crd else others).append(part)
-        return cls(tuple(each for each in objects_in(others) if not is_test(each)), "\n---\n".join(crds))
+            source = re.match(r"# Source: (?:[^/\n]+/((?:charts/[^/\n]+/)*))??(crds|templates)/", part)
+            subchart = tuple(((source and source[1]) or "").split("/")[1::2])
+            (crds if source and source[2] == "crds" else others.setdefault(subchart, [])).append(part)
+        objects = {key: tuple(each for each in objects_in(parts) if not is_test(each)) for key, parts in others.items()}
+        return cls(tuple(each for group in objects.values() for each in group), "\n---\n".join(crds), objects)
 
 
 @dataclass(frozen=True)
@@ -130,7 +154,8 @@ class Release:
     `inherited` are those that someone set by hand, which stay theirs. `inspect` yields what is wrong with the
     rendered chart. `unplaced` are patterns of workloads that may run anywhere. `crds` says what happens to those in
     `crds/`: create, upgrade or skip. Objects of the `kept` kinds outlive their removal from the chart.
-    `advice` ends the refusal of a workload that the placement did not reach.
+    `advice` ends the refusal of a workload that the placement did not reach. `subcharts` are those that
+    need placing too, and `as_text` the fields that the chart takes as text; rendering finds both.
     """
 
     name: str
@@ -148,26 +173,36 @@ class Release:
     kept: tuple[str, ...] = ()
     absent: bool = False
     advice: str = "Set its placement in the values."
+    subcharts: tuple[Path, ...] = ()
+    as_text: frozenset[Path] = frozenset()
 
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"
 
+    def slot_of(self, workload: Subject) -> Slot | None:
+        return next((slot for slot in self.slots if is_named(workload, slot.workloads)), None)
+
     def target_of(self, workload: Subject) -> Target | None:
-        return next((slot.target for slot in self.slots if is_named(workload, slot.workloads)), None)
+        slot = self.slot_of(workload)
+        return slot.target if slot else None
 
     def paths_of(self, slot: Slot, chart: Chart) -> list[Path]:
-        if slot.path is not None:
-            return [slot.path]
+        if not slot.adds or slot.path is not None:
+            return [] if slot.path is None else [slot.path]
+        offered = selector_paths(chart.defaults) or [()]
+        for subchart in self.subcharts:
+            offered += selector_paths(chart.defaults_at(subchart) or {}, subchart) or [subchart]
         taken = {other.path for other in self.slots}
-        return [path for path in selector_paths(chart.defaults) or [()] if path not in taken]
+        return [path for path in dict.fromkeys(offered) if path not in taken]
 
     def own_values(self, chart: Chart) -> dict[str, Any]:
         """All but the inherited ones."""
         values = merged(self.derive(chart) if self.derive else {}, self.values)
         for slot in self.slots:
             for path in self.paths_of(slot, chart):
+                as_text = {each[-1] for each in self.as_text if each[:-1] == path}
                 try:
-                    block = placed(dig(values, *path), slot.target.scheduling(), dig(chart.defaults, *path))
+                    block = placed_as(as_text, dig(values, *path), slot.target.scheduling(), chart.defaults_at(path))
                 except InvalidValueError as error:
                     raise MetalpoolError(f"In the values at {spelled(path)}: {error}.") from None
                 values = merged(values, nested(path, block))

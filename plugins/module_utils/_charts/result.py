@@ -8,6 +8,8 @@ from typing import Any
 from .._common.failures import Failure
 from .._common.text import printable
 from . import changes
+from .drift import REPAIR
+from .planner import ReleasePlan
 
 
 @dataclass
@@ -21,6 +23,25 @@ class ChartResult:
     releases: dict[str, dict[str, Any]] = field(default_factory=dict)
     extra: dict[str, Any] = field(default_factory=dict)
     failure: Failure | None = None
+
+    def add(self, plan: ReleasePlan, *, failed: bool, repairs: bool, with_diff: bool) -> None:
+        """A plan that has been carried out, or in check mode would be."""
+        drift = [plan.secrets.scrub(str(each)) for each in plan.drift]
+        self.changed |= plan.verb is not None or (repairs and bool(drift))
+        self.lines.append(f"{plan}: failed" if failed else str(plan))
+        self.diffs += plan.diffs() if plan.verb and with_diff else ()
+        if not repairs:
+            self.warnings += [f"{plan.release} has drifted: {'. '.join(drift)}. {REPAIR}"] if drift else []
+        elif not failed:
+            self.lines += (f"put back {each}" for each in drift)
+            self.diffs += (diff for each in plan.drift if with_diff for diff in each.diffs(plan.secrets))
+        self.releases[plan.release.name] = {
+            "namespace": plan.release.namespace,
+            "version": plan.chart and plan.chart.version,
+            "action": plan.verb or ("repair" if repairs and drift else None),
+            "drift": drift,
+            "workloads": {},
+        }
 
     def as_result(self) -> dict[str, Any]:
         result: dict[str, Any] = {

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from http import HTTPStatus
 from pathlib import Path
 from textwrap import indent
@@ -24,15 +25,18 @@ from .._kube.nodes import list_nodes
 from .._kube.objects import Objects
 from .._model.node import Json
 from . import changes
+from .drift import REPAIR
 from .helm.program import Helm, KubernetesCore
-from .helm.storage import list_releases, mark_failed, record
+from .helm.storage import list_releases
 from .installed import Installed
+from .installer import Installer
 from .judgement import FILL_THE_POOL
 from .objects import ObjectChange, preview, with_namespaces
-from .planner import KEEP, Planner, ReleasePlan
+from .planner import Planner, ReleasePlan
 from .release import Release
 from .result import ChartResult
 from .settings import ChartSettings
+from .turns import OvertakenError, Turns
 from .wait import Watcher, rollouts_of, wait_for_kinds, wait_until
 
 T = TypeVar("T")
@@ -48,18 +52,27 @@ class Mode:
     progress: Progress = print
 
 
-@contextmanager
-def chart_run(
-    client: Client, settings: ChartSettings, core: KubernetesCore, mode: Mode, environ: Mapping[str, str]
-) -> Iterator[ChartRun]:
-    """An error within the block ends it, and becomes part of the run's `outcome`."""
+def run_charts(
+    job: Callable[[ChartRun], None],
+    client: Client,
+    settings: ChartSettings,
+    core: KubernetesCore,
+    mode: Mode,
+    environ: Mapping[str, str],
+) -> ChartResult:
+    """An error within the job ends it, and becomes part of the result."""
     check_cluster_id(client, settings.cluster_id)
     with tempfile.TemporaryDirectory(prefix="metalpool-") as scratch:
-        run = ChartRun(client, settings, Helm(settings.helm, core, client, Path(scratch), environ), mode)
-        try:
-            yield run
-        except MetalpoolError as error:
-            run.outcome.failure = error.as_failure()
+        helm = Helm(settings.helm, core, client, Path(scratch), environ)
+        while True:
+            run = ChartRun(client, settings, helm, mode)
+            try:
+                job(run)
+            except OvertakenError:
+                continue
+            except MetalpoolError as error:
+                run.outcome.failure = error.as_failure()
+            return run.outcome
 
 
 class ChartRun:
@@ -74,11 +87,25 @@ class ChartRun:
         }
         self._helm = helm
         self._releases_pending = False
+        self._turns = Turns(client, settings, mode.progress, self.outcome.warnings)
+
+    @cached_property
+    def _planner(self) -> Planner:
+        """Made late, since a job may first adjust `nodes`."""
+        return Planner(self.client, self.objects, self._helm, list(self.nodes.values()), self.settings)
 
     def deploy(self, releases: Sequence[Release], manifests: Sequence[Json] = (), namespace: str = "default") -> None:
         """Checks all, installs the releases, then applies the manifests, in `namespace` unless they name one."""
         plans = self.plan(releases)
-        self.refuse(self.problems(plans, manifests, namespace))
+        problems = self.problems(plans, manifests, namespace)
+        # In check mode, an earlier task may be about to define the kinds.
+        (self.outcome.warnings if self.mode.check else problems).extend(
+            f"{plan.release}: this cluster does not serve {changes.with_versions(plan.unserved)}. Install what defines "
+            "the kind first, or turn it off in the values."
+            for plan in plans
+            if plan.unserved
+        )
+        self.refuse(problems)
         self.carry_out(plans)
         self.apply(manifests, namespace)
 
@@ -87,7 +114,9 @@ class ChartRun:
         if installed is None:
             installed = [found for each in releases for found in list_releases(self.client, each.namespace, each.name)]
         known = {str(each): each for each in installed}
-        planner = Planner(self.client, self.objects, self._helm, list(self.nodes.values()), self.settings.timeout)
+        if not self.mode.check:
+            self._turns.note([(release, known.get(str(release))) for release in releases])
+        planner = self._planner
         plans = self._in_parallel(lambda release: planner.plan(release, known.get(str(release))), releases)
         self.outcome.warnings += (warning for plan in plans for warning in plan.warnings)
         self._releases_pending = any(plan.verb for plan in plans)
@@ -115,23 +144,24 @@ class ChartRun:
         if lines := ["- " + indent(problem, "  ").lstrip() for problem in problems]:
             text = "\n".join([f"{spared} was changed. Fix the following, then run again:", *lines])
             fill = [NextRun("If the Nodes have not been sorted into pools yet", "nodes")] * (FILL_THE_POOL in text)
-            raise RerunError(text, *fill, NextRun())
+            repair = [NextRun("To put it back", variables={"metalpool_repair_drift": "true"})] * (REPAIR in text)
+            raise RerunError(text, *fill, *repair, NextRun())
 
     def carry_out(self, plans: Sequence[ReleasePlan]) -> None:
         """One release's failure does not stop the others, which would only leave them at different versions."""
-        errors = [None] * len(plans) if self.mode.check else self._in_parallel(self._attempt, plans)
+        repairs = self.settings.repair_drift
+        errors: list[str | None] = [None] * len(plans)
+        if not self.mode.check and any(plan.verb or (repairs and plan.drift) for plan in plans):
+            installer = Installer(
+                self.client, self.objects, self._helm, self._planner, self.settings, self.mode.progress
+            )
+            with self._turns.writing():
+                errors = self._in_parallel(installer.attempt, plans)
         for plan, error in zip(plans, errors, strict=True):
-            self.outcome.changed |= plan.verb is not None
-            self.outcome.lines.append(f"{plan}: failed" if error else str(plan))
-            self.outcome.diffs += plan.diffs() if plan.verb and self.mode.diff else ()
-            self.outcome.releases[plan.release.name] = {
-                "namespace": plan.release.namespace,
-                "version": plan.chart and plan.chart.version,
-                "action": plan.verb,
-                "workloads": {},
-            }
+            self.outcome.add(plan, failed=bool(error), repairs=repairs, with_diff=self.mode.diff)
         if failures := [error for error in errors if error]:
             raise MetalpoolError("\n".join([*failures, "Mend the cause and run again; a failed release is retried."]))
+        self.refuse((f"{plan.release}: {each}" for plan in plans for each in plan.stopped(repairs)), "Nothing more")
         self._releases_pending &= self.mode.check
         if self.settings.wait and not self.mode.check:
             self._wait_and_verify(plans)
@@ -144,8 +174,9 @@ class ChartRun:
         try:
             ordered = with_namespaces(self.objects, manifests, namespace)
             steps = [preview(self.objects, each, namespace, self._excused(each)) for each in ordered]
-            for step in steps:
-                if step.before != step.after:
+            steps = [step for step in steps if step.before != step.after]
+            with self._writing(steps):
+                for step in steps:
                     if not self.mode.check:
                         self.objects.apply(step.manifest, namespace)
                     self._report(step, secrets)
@@ -155,18 +186,22 @@ class ChartRun:
     def delete(self, manifests: Sequence[Json], namespace: str = "default") -> None:
         """Waits until they are gone, since an operator must outlive the objects that it has to clean up."""
         present = [(each, live) for each in manifests if (live := self.objects.find(each, namespace))]
-        for manifest, live in present:
-            if not self.mode.check:
-                self.objects.delete(manifest, namespace)
-            self._report(
-                ObjectChange(manifest, namespace, changes.without_server_fields(live), None), Secrets(manifests)
-            )
+        with self._writing(present):
+            for manifest, live in present:
+                if not self.mode.check:
+                    self.objects.delete(manifest, namespace)
+                self._report(
+                    ObjectChange(manifest, namespace, changes.without_server_fields(live), None), Secrets(manifests)
+                )
 
         def remaining() -> list[str]:
             return [f"{changes.title(each)} to go" for each, _live in present if self.objects.find(each, namespace)]
 
         if not self.mode.check and (left := wait_until(remaining, self.settings.timeout, self.mode.progress)):
             raise MetalpoolError(f"Waited {self.settings.timeout} s for {some(left)}. Look at their finalizers.")
+
+    def _writing(self, work: Sequence[object]) -> AbstractContextManager[None]:
+        return self._turns.writing() if work and not self.mode.check else nullcontext()
 
     def _awaits_release(self, manifest: Json) -> bool:
         """A custom kind may be about to change with its release."""
@@ -183,48 +218,8 @@ class ChartRun:
         self.outcome.lines.append(str(step))
         self.outcome.diffs += step.diffs(secrets) if self.mode.diff else ()
 
-    def _attempt(self, plan: ReleasePlan) -> str | None:
-        if plan.verb is None:
-            return None
-        self.mode.progress(str(plan))
-        try:
-            if plan.installed and plan.installed.is_locked:
-                mark_failed(self.client, plan.installed)
-            if plan.verb == "uninstall":
-                self._helm.uninstall(plan.release, self.settings.timeout, self.settings.wait)
-            else:
-                self._install(plan)
-        except MetalpoolError as error:
-            return plan.secrets.scrub(f"Cannot {plan.verb} {plan.release}. {error}")
-        return None
-
-    def _install(self, plan: ReleasePlan) -> None:
-        release, timeout = plan.release, self.settings.timeout
-        for crd in plan.crds:
-            self.objects.apply(crd, release.namespace, strict=False)
-        wait_for_kinds(self.objects, list(changes.kinds_defined_by(plan.crds)), timeout, self.mode.progress)
-        for live in plan.to_keep:
-            self.objects.annotate(live, release.namespace, KEEP)
-        for manifest in plan.to_replace:
-            self.objects.delete(manifest, release.namespace)
-        new_namespace = plan.installed is None and not self.client.find(f"/api/v1/namespaces/{release.namespace}")
-        try:
-            if plan.chart:
-                self._helm.install(release, plan.chart, plan.values, timeout, new_namespace)
-        finally:
-            self._record_revision(plan)
-
-    def _record_revision(self, plan: ReleasePlan) -> None:
-        """Also after a failure, or the next run would take our values for someone else's, or find a lock."""
-        for made in list_releases(self.client, plan.release.namespace, plan.release.name):
-            is_new = plan.installed is None or made.revision > plan.installed.revision
-            if is_new and made.is_locked and self._helm.stopped:
-                mark_failed(self.client, made)
-            if is_new and (self._helm.stopped or not made.is_locked):
-                record(self.client, made, plan.record)
-
     def _wait_and_verify(self, plans: Sequence[ReleasePlan]) -> None:
-        rollouts = [each for plan in plans for each in rollouts_of(plan.release, plan.rendered.lasting)]
+        rollouts = [each for plan in plans for each in rollouts_of(plan.release, plan.running)]
         watcher = Watcher(self.client, self.objects, self.nodes)
         wait_until(lambda: watcher.unready(rollouts), self.settings.timeout, self.mode.progress)
         watcher.find_pods(rollouts)

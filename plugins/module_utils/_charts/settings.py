@@ -12,7 +12,7 @@ from .._common.errors import InvalidValueError, MetalpoolError
 from .._common.syntax import dns_label
 from .._common.text import suggestion
 from .._common.variables import Variable, Variables, variable
-from .._kube.settings import ClusterId
+from .._kube.settings import Access
 from .._model.node import Json, Node, Taint
 from .._model.planned import PLANNED_NODES, as_planned
 from .._placement.manifests import objects_in
@@ -25,7 +25,7 @@ RELEASE_NAME = "The Helm release's name. To take one over, give its name and nam
 
 
 @dataclass(frozen=True)
-class ChartSettings(ClusterId, Pools):
+class ChartSettings(Access, Pools):
     helm: str = variable("metalpool_helm", values.text, "helm", "The Helm program.", on_slip="warn")
     wait: bool = variable(
         "metalpool_wait",
@@ -35,6 +35,14 @@ class ChartSettings(ClusterId, Pools):
         on_slip="warn",
     )
     timeout: int = variable("metalpool_wait_timeout", values.seconds, "10m", "How long to wait.", on_slip="warn")
+    repair_drift: bool = variable(
+        "metalpool_repair_drift",
+        values.boolean,
+        False,
+        "Puts back what people have edited in a release's objects. Otherwise that is only reported, unless it leaves "
+        "a workload with no pods, which fails the run. Fields that a controller owns are left either way.",
+        on_slip="warn",
+    )
     planned_nodes: Mapping[str, Json] = field(default_factory=dict)
 
     @property

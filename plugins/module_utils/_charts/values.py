@@ -48,7 +48,8 @@ def without(tree: Json, paths: Iterable[Path]) -> dict[str, Any]:
 
 
 def differing(before: Json, after: Json) -> list[str]:
-    old, new = dict(leaves(before)), dict(leaves(after))
+    # An empty mapping adds nothing to the chart's own.
+    old, new = ({path: value for path, value in leaves(tree) if value != {}} for tree in (before, after))
     paths = (path for path in old.keys() | new.keys() if old.get(path, ...) != new.get(path, ...))
     return sorted({".".join(path).partition(".nodeAffinity.")[0] for path in paths})
 

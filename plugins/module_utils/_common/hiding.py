@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
+from urllib.parse import quote
 
 from .._model.node import Json
 
@@ -22,25 +23,34 @@ _SENSITIVE_OPTION = re.compile(rf"{_OPTION}$", re.IGNORECASE)
 _FLAG = re.compile(r"--?[\w.-]+")
 _IN_TEXT = re.compile(
     rf"(?P<lead>(?:(?:{_WORD})s?|{_OPTION})[\"']?[ \t]*[:=][ \t]*)\S.*|(?P<scheme>://)[\w.~%-]*:[^/\s@]+(?=@)"
+    rf"|(?P<flag>(?<!\S)--[\w.-]{{0,80}}?(?:{_WORD})[ \t]+)(?!-)\S+"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*",
     re.IGNORECASE,
 )
-# Anything shorter would blank parts of ordinary words.
+# Anything shorter would blank parts of ordinary words, so it is hidden only where it is a word of its own.
 _SHORTEST = 5
+_SHORTEST_WORD = 3
 
 
 class Secrets:
     """A secret is whatever a Secret holds, or a value holds under a name such as `password`, wherever it turns up."""
 
-    def __init__(self, trees: Iterable[object]) -> None:
-        found = {text for tree in trees for text in _secrets_in(tree, False) if text.strip()}
+    def __init__(self, trees: Iterable[object], values: Iterable[Json] = ()) -> None:
+        """Of a chart's `values`, those that are anywhere within one of the Secrets among `trees` count too."""
+        trees, values = list(trees), list(values)
+        found = {text for tree in (*trees, *values) for text in _secrets_in(tree, False) if text.strip()}
+        held = "\n".join(text for tree in trees for text in _secrets_in(tree, False))
+        found |= {text for tree in values for text in _scalars_in(tree) if _is_within(text, held)}
         self._whole = found - {"true", "false"}
         spellings = {form for text in found if len(text) >= _SHORTEST for form in _spellings(text)} - {"false"}
         self._parts = sorted(spellings, key=len, reverse=True)
+        self._words = [_as_word(text) for text in self._whole if _SHORTEST_WORD <= len(text) < _SHORTEST]
 
     def scrub(self, text: str) -> str:
         for part in self._parts:
             text = text.replace(part, HIDDEN)
+        for word in self._words:
+            text = word.sub(HIDDEN, text)
         return text
 
     def hide(self, tree: Any, earlier: Any = ..., sensitive: bool = False) -> Any:
@@ -55,6 +65,7 @@ class Secrets:
                 self.hide(item, _part_of(earlier, index), sensitive or _is_sensitive_argument(tree, index))
                 for index, item in enumerate(tree)
             ]
+        sensitive |= isinstance(tree, int | float) and len(str(tree)) >= _SHORTEST_WORD and str(tree) in self._whole
         if tree is None or isinstance(tree, bool) or not (sensitive or isinstance(tree, str)):
             return tree
         shown = HIDDEN if sensitive or tree in self._whole else _IN_TEXT.sub(_blank, self.scrub(tree))
@@ -62,7 +73,7 @@ class Secrets:
 
 
 def _blank(found: re.Match[str]) -> str:
-    return f"{found['lead'] or found['scheme'] or ''}{HIDDEN}"
+    return f"{found['lead'] or found['flag'] or found['scheme'] or ''}{HIDDEN}"
 
 
 def _part_of(tree: Any, key: Any) -> Any:
@@ -93,7 +104,9 @@ def _secrets_in(tree: object, sensitive: bool) -> Iterator[str]:
         if tree.get("kind") == "Secret" and isinstance(tree.get("data"), Mapping):
             for encoded in tree["data"].values():
                 with suppress(TypeError, ValueError):
-                    yield base64.b64decode(encoded).decode()
+                    yield base64.b64decode(encoded).decode(errors="replace")
+        if tree.get("kind") == "Secret":
+            yield from _scalars_in(tree.get("stringData"))
         for key, value in tree.items():
             if not (sensitive and _REFERENCE.search(str(key))):
                 yield from _secrets_in(value, _is_sensitive(tree, key, sensitive))
@@ -104,6 +117,31 @@ def _secrets_in(tree: object, sensitive: bool) -> Iterator[str]:
         yield str(tree)
 
 
+def _scalars_in(tree: object) -> Iterator[str]:
+    if isinstance(tree, Mapping | list):
+        for item in tree.values() if isinstance(tree, Mapping) else tree:
+            yield from _scalars_in(item)
+    elif isinstance(tree, str | int | float) and not isinstance(tree, bool):
+        yield str(tree)
+
+
+def _is_within(value: str, held: str) -> bool:
+    """A template may quote, encode or indent it."""
+    if len(value.strip()) >= _SHORTEST:
+        return any(form in held for form in _spellings(value))
+    return len(value.strip()) >= _SHORTEST_WORD and _as_word(value).search(held) is not None
+
+
+def _as_word(text: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w.-]){re.escape(text)}(?![\w.-])")
+
+
 def _spellings(text: str) -> Iterator[str]:
-    yield from (text, json.dumps(text)[1:-1], base64.b64encode(text.encode()).decode())
+    yield from (
+        text,
+        text.strip(),
+        quote(text, safe=""),
+        json.dumps(text)[1:-1],
+        base64.b64encode(text.encode()).decode(),
+    )
     yield from (line.strip() for line in text.splitlines() if len(line.strip()) >= 4 * _SHORTEST)

@@ -72,6 +72,11 @@ class Objects:
                 raise
             return send()
 
+    def replace(self, live: Json, manager: str, dry_run: bool = False) -> Json:
+        """Conflicts if the object has changed since it was read."""
+        query = f"fieldManager={manager}&fieldValidation=Ignore" + ("&dryRun=All" if dry_run else "")
+        return self._client.request("PUT", f"{self._path(live, '')}?{query}", live, patient=False)
+
     def annotate(self, manifest: Json, namespace: str, annotations: Json) -> None:
         self._client.request("PATCH", self._path(manifest, namespace), {"metadata": {"annotations": annotations}})
 

@@ -60,3 +60,8 @@ def module_runner(action: ActionBase, module: str, variables: dict[str, Any]) ->
                 runner.cleanup(force=True)
 
     return run
+
+
+def identity_of(task: Task) -> str:
+    """The same for each host that runs the task. Its place in a file is too, but a role used twice shares that."""
+    return str(getattr(task, "_uuid", None) or task.get_path())

@@ -42,8 +42,9 @@ argument_specs:
         elements: raw
         description: The paths in the values that take C(nodeSelector), C(affinity) and C(tolerations);
           V(.) is the top level. By default, every path at which the chart's C(values.yaml) has a
-          C(nodeSelector). An entry with C(path), C(pools) and C(workloads) puts some workloads on
-          other pools.
+          C(nodeSelector), and the same in each subchart that needs it. An entry with C(path), C(pools)
+          and C(workloads) puts some workloads on other pools. V([]) adds nothing, and only checks
+          the placement that C(chart_values) give.
       chart_unplaced:
         type: list
         elements: str
@@ -95,6 +96,16 @@ argument_specs:
       metalpool_cluster_id:
         type: str
         description: The UID of the namespace C(kube-system). Any other cluster is refused.
+      metalpool_lease_namespace:
+        type: str
+        default: kube-system
+        description: The namespace of the Lease C(metalpool), through which runs that write take turns.
+          All must use the same.
+      metalpool_lease_wait:
+        type: str
+        default: 15m
+        description: How long to wait for another run to release the Lease. In seconds, or as a time
+          such as V(10m).
       metalpool_helm:
         type: str
         default: helm
@@ -108,3 +119,9 @@ argument_specs:
         type: str
         default: 10m
         description: How long to wait. In seconds, or as a time such as V(10m).
+      metalpool_repair_drift:
+        type: bool
+        default: false
+        description: Puts back what people have edited in a release's objects. Otherwise that is only
+          reported, unless it leaves a workload with no pods, which fails the run. Fields that a controller
+          owns are left either way.

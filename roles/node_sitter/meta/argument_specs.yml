@@ -99,6 +99,16 @@ argument_specs:
       metalpool_cluster_id:
         type: str
         description: The UID of the namespace C(kube-system). Any other cluster is refused.
+      metalpool_lease_namespace:
+        type: str
+        default: kube-system
+        description: The namespace of the Lease C(metalpool), through which runs that write take turns.
+          All must use the same.
+      metalpool_lease_wait:
+        type: str
+        default: 15m
+        description: How long to wait for another run to release the Lease. In seconds, or as a time
+          such as V(10m).
       metalpool_helm:
         type: str
         default: helm
@@ -112,3 +122,9 @@ argument_specs:
         type: str
         default: 10m
         description: How long to wait. In seconds, or as a time such as V(10m).
+      metalpool_repair_drift:
+        type: bool
+        default: false
+        description: Puts back what people have edited in a release's objects. Otherwise that is only
+          reported, unless it leaves a workload with no pods, which fails the run. Fields that a controller
+          owns are left either way.

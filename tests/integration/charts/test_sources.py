@@ -1,7 +1,12 @@
 """Check mode pulls and renders the chart as a real run does, and the rest does not depend on the source."""
 
+import json
+import subprocess
+
 import pytest
 
+from plugins.module_utils._charts.helm.sources import registry_config
+from plugins.module_utils._charts.release import Source
 from tests.lab.charts import sources
 
 LOGIN = {"chart_username": sources.USERNAME, "chart_password": sources.PASSWORD}
@@ -51,3 +56,14 @@ def test_an_archive_is_named_or_found_by_version(lab, folder, tmp_path):
 
     (tmp_path / "web.tgz").write_text("<html>")
     assert "Cannot read the chart" in lab.run(chart_source=str(tmp_path / "web.tgz"))["msg"]
+
+
+@pytest.mark.parametrize("host", ["docker.io", "registry-1.docker.io"])
+def test_helm_finds_a_docker_hub_login(host, environment, tmp_path):
+    """Logging out contacts nothing, and removes the very entry that Helm would log in with."""
+    config = tmp_path / "config.json"
+    config.write_text(registry_config(Source(f"oci://{host}/charts", "reader", "secret")))
+    before = json.loads(config.read_text())["auths"].keys()
+    command = ["helm", "registry", "logout", "docker.io", f"--registry-config={config}"]
+    subprocess.run(command, env=environment, check=True, capture_output=True)
+    assert before - json.loads(config.read_text())["auths"].keys() == {"https://index.docker.io/v1/"}

@@ -6,7 +6,7 @@ import uuid
 from contextlib import contextmanager
 
 from plugins.module_utils._charts.helm.program import KubernetesCore
-from plugins.module_utils._charts.run import Mode, chart_run
+from plugins.module_utils._charts.run import Mode, run_charts
 from plugins.module_utils._charts.settings import read_settings
 from plugins.module_utils._common.errors import Problems
 from plugins.module_utils._common.variables import Variables
@@ -42,9 +42,7 @@ class Workshop:
         settings = read_settings(variables)
         job = self._read(variables, settings)
         variables.problems.raise_if_any()
-        with chart_run(self.client, settings, CORE, Mode(check, diff=True), self.environment) as run:
-            job(run)
-        return run.outcome.as_result()
+        return run_charts(job, self.client, settings, CORE, Mode(check, diff=True), self.environment).as_result()
 
     def converge(self, **given):
         result = self.run(**given)

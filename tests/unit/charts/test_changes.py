@@ -72,9 +72,9 @@ def workload(kind, spec=None, generation=1, pod=None, **status):
 def test_what_an_admission_webhook_adds_is_no_drift():
     stored = workload("Deployment", pod={"nodeSelector": {"a": "b"}})
     live = workload("Deployment", {"replicas": 9}, pod={"nodeSelector": {"a": "b", "c": "d"}, "tolerations": [{}]})
-    assert changes.drift(stored, live) is None
-    assert changes.drift(live, stored) == "the placement of Deployment web was edited"
-    assert changes.drift(workload("Job"), None) is None
+    assert changes.damage(stored, live) is None
+    assert changes.damage(live, stored) == "the placement of Deployment web was edited"
+    assert changes.damage(workload("Job"), None) is None
 
 
 ONE = {"replicas": 1, "updatedReplicas": 1, "availableReplicas": 1}

@@ -94,16 +94,28 @@ class Helm:
             raise MetalpoolError(f"Helm says: {cause or _gist(errors or output)}")
         return output
 
-    def render(self, release: Release, chart: Chart, values: Json, cluster: Sequence[str], upgrade: bool) -> Rendered:
-        """`cluster` holds the flags that describe the cluster's version and kinds."""
-        flags = [f"--namespace={release.namespace}", "--include-crds", "--values=-", *cluster]
+    def render(self, release: Release, chart: Chart, values: Json, upgrade: bool) -> Rendered:
+        """Against the cluster, so that `lookup` and `.Capabilities` find what they will when it is installed."""
+        flags = [f"--namespace={release.namespace}", "--include-crds", "--values=-", "--dry-run=server"]
         flags += ["--is-upgrade"] if upgrade else []
-        return Rendered.from_text(self.run("template", release.name, chart.path, *flags, stdin=_json(values)))
+        flags += ["--validate"] if self.version.startswith("3") else []  # Or else it keeps its built-in list of APIs.
+        # What goes to files is not validated, which would fail on the kinds that the chart's own CRDs are to define.
+        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+            flags.append(f"--output-dir={folder}")
+            self.run("template", release.name, chart.path, *flags, environ=self._on_cluster(), stdin=_json(values))
+            files = sorted(path for path in Path(folder).rglob("*") if path.is_file())
+            return Rendered.from_text("\n".join(path.read_text("utf-8", "replace") for path in files))
 
-    def install(self, release: Release, chart: Chart, values: Json, timeout: int, new_namespace: bool) -> None:
+    def install(
+        self, release: Release, chart: Chart, values: Json, stored: Json | None, timeout: int, new_namespace: bool
+    ) -> None:
+        """`stored` are the values that the release has now."""
         # The module does nothing if its values files, merged by their top keys alone, equal the release's values; it
         # sees neither a deleted workload nor an edited chart. Helm merges deeply, so to Helm this file adds nothing.
-        hollow: Json = {key: {} for key, value in values.items() if isinstance(value, Mapping)}
+        hollow: dict[str, Any] = {key: {} for key, value in values.items() if isinstance(value, Mapping)}
+        if {**values, **hollow} == stored:
+            unused = (key for key, value in chart.defaults.items() if isinstance(value, Mapping) and key not in values)
+            hollow[next(unused, "global")] = {}
         arguments = {
             "chart_ref": chart.path,
             "values_files": [self.private_file(_json(each)) for each in (values, hollow)],
@@ -133,16 +145,20 @@ class Helm:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
 
-    def _module(self, release: Release, arguments: Mapping[str, Any]) -> None:
-        named = {"release_name": release.name, "release_namespace": release.namespace, "binary_path": self._program}
-        environ = {
+    def _on_cluster(self) -> dict[str, str]:
+        return {
             "KUBECONFIG": self.private_file(_json(self._client.kubeconfig())),
             "KUBECACHEDIR": tempfile.mkdtemp(dir=self.scratch),  # A cached catalogue would lack the newest kinds.
+            # Our choice of proxy is in the kubeconfig. Where that names none, Helm would look at the environment.
+            "NO_PROXY": f"{urlsplit(self._client.host).hostname},{variable(self._environ, 'NO_PROXY')}",
+        }
+
+    def _module(self, release: Release, arguments: Mapping[str, Any]) -> None:
+        named = {"release_name": release.name, "release_namespace": release.namespace, "binary_path": self._program}
+        environ = self._on_cluster() | {
             "HELM_PLUGINS": str(self.scratch / "no-plugins"),  # With helm-diff, the module would overrule our plan.
             "PYTHONPATH": os.pathsep.join(filter(None, (str(self._core.root), self._environ.get("PYTHONPATH")))),
         }
-        # Our choice of proxy is in the kubeconfig. Where that names none, Helm would look at the environment.
-        environ["NO_PROXY"] = f"{urlsplit(self._client.host).hostname},{variable(self._environ, 'NO_PROXY')}"
         request = json.dumps({"ANSIBLE_MODULE_ARGS": {**named, **arguments, "_ansible_no_log": True}})
         _code, output, errors = self._spawn([sys.executable, "-P", "-m", _MODULE], environ, request)
         try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import io
 import json
 import re
 import tarfile
@@ -17,6 +18,8 @@ from ..._common.hiding import Secrets
 from ..release import Chart, Release, Source
 from .program import Helm
 
+_DOCKER_HUB = "https://index.docker.io/v1/"
+_DOCKER_HUB_HOSTS = ("docker.io", "index.docker.io", "registry-1.docker.io")
 _HINTS = (
     (r"x509|certificate", "Give the CA that signed its certificate in the role's *_ca_path."),
     (r"HTTP response to HTTPS", "For a registry without TLS, set the role's *_plain_http."),
@@ -67,9 +70,7 @@ class Charts:
     def _pull_from_registry(self, source: Source, chart: str, flags: list[str]) -> None:
         environ = {}
         if source.username:
-            login = base64.b64encode(f"{source.username}:{source.password}".encode()).decode()
-            config = {"auths": {urlsplit(source.location).netloc: {"auth": login}}}
-            environ["HELM_REGISTRY_CONFIG"] = self._helm.private_file(json.dumps(config))
+            environ["HELM_REGISTRY_CONFIG"] = self._helm.private_file(registry_config(source))
         transport = [f"--ca-file={source.ca_path}"] if source.ca_path else []
         transport += ["--plain-http"] if source.plain_http else []
         reference = f"{source.location.removesuffix(f'/{chart}')}/{chart}"
@@ -98,6 +99,14 @@ class Charts:
         return found
 
 
+def registry_config(source: Source) -> str:
+    """The login, as Docker's config.json has it. Helm looks Docker Hub up by an older name."""
+    host = urlsplit(source.location).netloc
+    names = [host, *([_DOCKER_HUB] if host.lower().removesuffix(":443") in _DOCKER_HUB_HOSTS else [])]
+    login = base64.b64encode(f"{source.username}:{source.password}".encode()).decode()
+    return json.dumps({"auths": {name: {"auth": login} for name in names}})
+
+
 def _locate(release: Release) -> Path:
     root, name, version = Path(release.source.location).expanduser().absolute(), release.chart, release.version
     versioned = [root / f"{name}-{version}.tgz", root / version / name] if version else []
@@ -112,13 +121,22 @@ def _locate(release: Release) -> Path:
 
 def _read(path: Path) -> Chart:
     try:
-        files = _folder_files(path) if path.is_dir() else _archive_files(path)
+        return _chart(str(path), _folder_files(path) if path.is_dir() else _archive_files(path.read_bytes()))
     except (OSError, EOFError, tarfile.TarError) as error:
         cause = str(error).splitlines()[0].rstrip(":")
         raise MetalpoolError(
             f"Cannot read the chart {path}: {cause}. Give a folder, or what `helm package` makes."
         ) from None
-    return Chart(str(path), files)
+
+
+def _chart(path: str, files: dict[str, bytes]) -> Chart:
+    bundled: dict[str, dict[str, bytes]] = {}
+    for name, content in files.items():
+        if within := re.fullmatch(r"(charts/[^/]+)/(.+)", name):
+            bundled.setdefault(within[1], {})[within[2]] = content
+        elif re.fullmatch(r"charts/[^/._][^/]*\.tgz", name):
+            bundled[name] = _archive_files(content)
+    return Chart(path, files, tuple(_chart(f"{path}/{name}", each) for name, each in bundled.items()))
 
 
 def _folder_files(folder: Path) -> dict[str, bytes]:
@@ -126,7 +144,7 @@ def _folder_files(folder: Path) -> dict[str, bytes]:
     return {path.as_posix(): (folder / path).read_bytes() for path in paths if not path.parts[0].startswith(".")}
 
 
-def _archive_files(path: Path) -> dict[str, bytes]:
-    with tarfile.open(path) as archive:
-        contents = ((member, archive.extractfile(member)) for member in archive if member.isfile())
+def _archive_files(archive: bytes) -> dict[str, bytes]:
+    with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+        contents = ((member, tar.extractfile(member)) for member in tar if member.isfile())
         return {"/".join(PurePosixPath(member.name).parts[1:]): file.read() for member, file in contents if file}

@@ -1,0 +1,4 @@
+---
+nodeSelector: {}
+tolerations:
+  - {key: own, operator: Exists}
