@@ -18,7 +18,7 @@ from ansible.utils.display import Display
 from ..module_utils._common import values
 from ..module_utils._common.commands import Invocation
 from ..module_utils._common.errors import InvalidInputError, InvalidValueError, MetalpoolError, Problems
-from ..module_utils._common.failures import Failure
+from ..module_utils._common.failures import Failure, warning_shown
 from ..module_utils._common.text import printable
 from ..module_utils._common.variables import Declarations, Variable, declared
 from ..module_utils._kube.client import Client, connect
@@ -100,7 +100,7 @@ class ControllerAction(ActionBase):
         if not self._task.no_log:
             show(whole if whole and self.is_verbose else result.get("table") or result.get("lines", ()))
         for warning in result.pop("warnings", ()):
-            Display().warning(printable(warning))
+            Display().warning(warning_shown(warning, self.is_verbose))
         result["_ansible_verbose_override"] = Display().verbosity < _SHOWS_RESULT
 
     def _concluded(self, result: dict[str, Any], stop: Failure | None, task_vars: Mapping[str, Any]) -> dict[str, Any]:

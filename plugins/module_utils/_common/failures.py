@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, zip_longest
@@ -59,6 +60,12 @@ def shown(failures: Sequence[Failure], run: Invocation, in_full: bool) -> list[s
         if following is None or following.ending(run) != failure.ending(run):
             lines += failure.ending(run)
     return [printable(line) for line in lines[1:]]
+
+
+def warning_shown(text: str, in_full: bool) -> str:
+    """A list keeps its lines."""
+    lines = [printable(line) for line in re.split(r"\n(?=- )", text)]
+    return "\n".join(lines if in_full else _shortened(lines))
 
 
 def at_fault(failures: Sequence[Failure]) -> dict[str, str]:

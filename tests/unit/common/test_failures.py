@@ -1,6 +1,6 @@
 from plugins.module_utils._common.commands import Invocation
 from plugins.module_utils._common.errors import InvalidInputError, MetalpoolError, Problem
-from plugins.module_utils._common.failures import Failure, NextRun, at_fault, shown
+from plugins.module_utils._common.failures import Failure, NextRun, at_fault, shown, warning_shown
 
 RUN = Invocation(options=("-i", "prod"))
 AGAIN = "  ansible-playbook -i prod metalpool.k8s.nodes"
@@ -33,6 +33,10 @@ def test_a_long_list_is_counted_unless_all_is_asked_for():
     failure = Failure("\n".join(["Held:", "- Guard", *(f"  - n{number}" for number in range(50))]))
     assert shown([failure], RUN, False)[21:23] == ["  - n19", "  - and 30 more, which -v shows"]
     assert len(shown([failure], RUN, True)) == 54
+
+
+def test_a_warning_keeps_the_lines_of_its_list_and_no_other():
+    assert warning_shown("Unread:\n- a: x\x1b\ny\n- b", False) == "Unread:\n- a: x  y\n- b"
 
 
 def test_a_limit_is_suggested_only_where_it_leaves_nothing_else_undone():
