@@ -2,7 +2,8 @@
 - name: Report on the fleet
   # Ansible takes an empty inventory for a success. This has the role refuse it, and still passes --syntax-check.
   hosts: >-
-    {{ 'all' if groups.all else 'localhost' if ansible_limit is undefined else undef('The inventory has no hosts.') }}
+    {{ 'all' if groups.all else 'localhost' if ansible_limit is undefined
+       else undef('The inventory has no hosts. Check it with: ansible-inventory --graph, and the same -i.') }}
   gather_facts: false
   run_once: true
   strategy: linear

@@ -3,7 +3,8 @@
 - name: Keep the Nodes in line with their hardware and the inventory
   # Ansible takes an empty inventory for a success. This has the role refuse it, and still passes --syntax-check.
   hosts: >-
-    {{ 'all' if groups.all else 'localhost' if ansible_limit is undefined else undef('The inventory has no hosts.') }}
+    {{ 'all' if groups.all else 'localhost' if ansible_limit is undefined
+       else undef('The inventory has no hosts. Check it with: ansible-inventory --graph, and the same -i.') }}
   gather_facts: false
   run_once: true
   strategy: linear

@@ -14,6 +14,6 @@
   tasks:
     - name: Fail for what went wrong
       metalpool.k8s.fail_host:
-      when: inventory_hostname in _metalpool_blame.failing + ['localhost']
+      when: inventory_hostname in _metalpool_blame.hosts or _metalpool_blame.stand_in is not none
       throttle: 1
       tags: [always]

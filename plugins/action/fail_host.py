@@ -6,8 +6,9 @@ from __future__ import annotations
 from typing import Any
 
 from ansible.plugins.action import ActionBase
+from ansible.template import trust_as_template
 
-from ..plugin_utils._blame import fail_host
+from ..plugin_utils._blame import fail_host, show
 
 
 class ActionModule(ActionBase):
@@ -17,7 +18,12 @@ class ActionModule(ActionBase):
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
-        task_vars = task_vars or {}
-        blame, host = self._templar.template(task_vars["_metalpool_blame"]), task_vars["inventory_hostname"]
-        first = next((name for name in task_vars["ansible_play_batch"] if name in blame["hosts"]), host)
-        fail_host(blame, host, with_text=host == first and not self._task.no_log)
+        host, batch = (task_vars or {})["inventory_hostname"], (task_vars or {})["ansible_play_batch"]
+        at_fault = self._blame("hosts")
+        if host == next((name for name in batch if name in at_fault), host) and not self._task.no_log:
+            show(self._blame("lines"))
+        fail_host(host, at_fault.get(host))
+
+    def _blame(self, key: str) -> Any:
+        """One part at a time, since every host at fault comes here, and there may be a thousand."""
+        return self._templar.evaluate_expression(trust_as_template(f"_metalpool_blame.{key}"))

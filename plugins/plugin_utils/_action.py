@@ -110,11 +110,13 @@ class ControllerAction(ActionBase):
             return result
         host, run_once = str(task_vars["inventory_hostname"]), bool(self._task.run_once)
         in_run = frozenset(task_vars["ansible_play_batch"] if run_once else [host])
-        blame = blame_for(failures, self.invocation, task_vars, in_run) | {"stops": bool(stop), "run_once": run_once}
+        blame = blame_for(failures, self.invocation, task_vars, in_run)
+        blame.update(stops=bool(stop), run_once=run_once)
         if not stop:
             return result | {"failures": [each.spelled(self.invocation) for each in failures], "blame": blame}
         if task_vars.get("_metalpool_fails_briefly"):
-            fail_host(blame, host, with_text=not self._task.no_log)
+            show(blame["lines"])
+            fail_host(host, blame["hosts"].get(host))
         how = {"blame": blame} if task_vars.get("_metalpool_fails_later") else {"failed": True}
         return result | {"msg": blame["msg"]} | how
 

@@ -29,16 +29,14 @@ def blame_for(
         "lines": shown(failures, run, in_full=Display().verbosity > 0),
         "msg": "\n\n".join(failure.spelled(run) for failure in failures),
         "hosts": hosts,
-        "failing": list(hosts) or [own],
+        "stand_in": None if hosts else own,
         "patterns": [_pattern(host, task_vars["groups"]) for host in hosts or dict.fromkeys(["localhost", own])],
     }
 
 
-def fail_host(blame: Mapping[str, Any], host: str, with_text: bool) -> NoReturn:
-    if with_text:
-        show(blame["lines"])
+def fail_host(host: str, summary: str | None) -> NoReturn:
     blameless = "The run failed" if host == "localhost" else "The run failed, through no fault of this host"
-    raise BriefFailure(f"{blame['hosts'].get(host, blameless)}. {_ABOVE}")
+    raise BriefFailure(f"{summary or blameless}. {_ABOVE}")
 
 
 def show(lines: Sequence[str]) -> None:
