@@ -110,7 +110,8 @@ class ControllerAction(ActionBase):
             return result
         host, run_once = str(task_vars["inventory_hostname"]), bool(self._task.run_once)
         in_run = frozenset(task_vars["ansible_play_batch"] if run_once else [host])
-        blame = blame_for(failures, self.invocation, task_vars, in_run)
+        # Whatever stopped the run must be put right before the next, so none of it is left out.
+        blame = blame_for(failures, self.invocation, task_vars, in_run, in_full=self.is_verbose or bool(stop))
         blame.update(stops=bool(stop), run_once=run_once)
         if not stop:
             return result | {"failures": [each.spelled(self.invocation) for each in failures], "blame": blame}

@@ -20,13 +20,13 @@ _ABOVE = "The cause and the next command are above."
 
 
 def blame_for(
-    failures: Sequence[Failure], run: Invocation, task_vars: Mapping[str, Any], in_run: Collection[str]
+    failures: Sequence[Failure], run: Invocation, task_vars: Mapping[str, Any], in_run: Collection[str], in_full: bool
 ) -> dict[str, Any]:
     """Only hosts `in_run` can be failed. With none at fault, localhost stands in, or else the task's own host."""
     own = str(task_vars["inventory_hostname"])
     hosts = {host: summary for host, summary in at_fault(failures).items() if host in in_run}
     return {
-        "lines": shown(failures, run, in_full=Display().verbosity > 0),
+        "lines": shown(failures, run, in_full),
         "msg": "\n\n".join(failure.spelled(run) for failure in failures),
         "hosts": hosts,
         "stand_in": None if hosts else own,
