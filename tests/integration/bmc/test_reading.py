@@ -5,7 +5,7 @@ import pytest
 
 from plugins.module_utils._bmc.fleet import read_servers
 from tests.lab.bmc import build_server
-from tests.lab.bmc.trees import capture_names, load_capture
+from tests.lab.bmc.trees import capture_names, load_capture, of_kind, system_of
 
 
 @pytest.mark.parametrize("name", capture_names())
@@ -26,6 +26,17 @@ def test_a_healthy_ilo_takes_few_requests_on_one_connection(name, for_health, fa
     assert read_servers([server_for(health_only)], sections=["health"]).servers
     assert whole.requests <= 16
     assert (whole.connections, health_only.requests) == (1, for_health)
+
+
+@pytest.mark.parametrize("name", ["ilo5-dl360-gen10plus", "ilo6-dl380a-gen11"])
+def test_spare_ports_keep_a_healthy_ilo_within_its_requests(name, farm, read):
+    tree = load_capture(name)
+    system_of(tree)["Oem"]["Hpe"]["AggregateHealthStatus"]["Network"]["Status"]["Health"] = "Warning"
+    own_ports = [port for card in of_kind(tree, "HpeBaseNetworkAdapter") for port in card["PhysicalPorts"]]
+    for port in (*own_ports, *of_kind(tree, "EthernetInterface")):
+        port["LinkStatus"] = "LinkDown"
+    bmc = farm.add(tree)
+    assert (read(bmc, spare_ports="*")["health"]["status"], bmc.requests <= 16) == ("OK", True)
 
 
 @pytest.mark.parametrize("generation", [4, 5, 6, 7, None])

@@ -82,7 +82,9 @@ def test_a_password_that_ribcl_cannot_carry_is_not_tried_there(farm, read):
     assert "both kinds of quote; choose one" in health["findings"][0]["message"]
 
 
-@pytest.mark.parametrize(("sent", "shown"), [("80\x010W", "800W"), ("A&B", "A&B"), ('3.5" bay', '3.5" bay')])
+@pytest.mark.parametrize(
+    ("sent", "shown"), [("80\x010W", "800W"), ("80&#1;0W", "800W"), ("A&B <1U", "A&B <1U"), ('3.5" bay', '3.5" bay')]
+)
 def test_ilo4s_broken_xml_is_read(sent, shown, farm, read):
     bmc = farm.add(build_server("a", generation=4))
     bmc.tree["/ribcl"]["GET_EMBEDDED_HEALTH_DATA"]["POWER_SUPPLIES"]["SUPPLY"][0]["MODEL"] = {"VALUE": sent}

@@ -20,7 +20,9 @@ def render_reply(data, status="0x0000", message="No error"):
     ElementTree.SubElement(full, "RESPONSE", STATUS=status, MESSAGE=message)
     _fill(full, data)
     reply = b"".join(b'<?xml version="1.0"?>\n' + ElementTree.tostring(root) + b"\n" for root in (empty, full, empty))
-    return reply.replace(b"&quot;", b'"').replace(b"&amp;", b"&")  # Nor does it escape what it sends.
+    return (
+        reply.replace(b"&quot;", b'"').replace(b"&lt;", b"<").replace(b"&amp;", b"&")
+    )  # Nor does it escape what it sends.
 
 
 def _fill(element, data):

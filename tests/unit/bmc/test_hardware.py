@@ -218,13 +218,17 @@ def test_a_drive_may_give_its_bus_and_its_media_in_one_field(media, protocol, co
 
 @pytest.mark.parametrize(
     "extra",
-    [{"Name": "SD card", "CapacityBytes": 0}, {"Name": "SD Card 1"}, {"Name": "Slot", "CapacityBytes": 0}],
+    [
+        {"Name": "SD card", "CapacityBytes": 0},
+        {"Name": "SD Card 1", "Status": {"State": "UnavailableOffline"}},
+        {"Name": "Slot", "CapacityBytes": 0},
+    ],
     ids=str,
 )
 def test_what_is_no_disk_does_not_hide_the_real_ones(extra):
     tree = load_capture("dell-r750")
     storage = tree["/redfish/v1/systems/system.embedded.1/storage/cpu.1"]
-    storage["Drives"].append({**extra, "MediaType": None, "Status": {"State": "Enabled", "Health": None}})
+    storage["Drives"].append({"MediaType": None, "Status": {"State": "Enabled", "Health": None}} | extra)
     facts = read(tree)
     assert (facts["storage"], facts["health"]["status"]) == ({"hdd": 0, "ssd": 0, "nvme": 3, "raid_levels": []}, "OK")
 
@@ -232,7 +236,15 @@ def test_what_is_no_disk_does_not_hide_the_real_ones(extra):
 @pytest.mark.parametrize("generation", [5, None])
 @pytest.mark.parametrize(
     ("mib", "total", "expected"),
-    [(15625, 244, 256), (15258, 238, 256), (16000, 250, 256), (23437, 366, 384), (16384, 128, 128), (15360, 240, 240)],
+    [
+        (15625, 244, 256),
+        (31250, 488, 512),
+        (15258, 238, 256),
+        (16000, 250, 256),
+        (23437, 366, 384),
+        (16384, 128, 128),
+        (15360, 240, 240),
+    ],
 )
 def test_modules_whose_size_firmware_has_misconverted_count_as_what_they_are(generation, mib, total, expected):
     tree = build_server("a", generation=generation)

@@ -210,11 +210,11 @@ SILENT = [{"State": "Enabled"}, {"State": None, "Health": None}, {}, None]
     ("status", "system"),
     [
         ({"State": "Enabled", "Health": None}, "OK"),
-        *((status, system) for status in SILENT for system in (None, "Warning")),
+        *((status, None) for status in SILENT),
     ],
     ids=str,
 )
-def test_parts_that_fail_to_report_or_that_nothing_vouches_for_are_unknown(component, status, system):
+def test_parts_that_fail_to_report_or_that_no_system_verdict_covers_are_unknown(component, status, system):
     tree = build_server("a", generation=None)
     tree[SYSTEM]["Status"]["Health"] = system
     for part in parts_of(tree, component):

@@ -24,6 +24,7 @@ def only_finding(tree):
     ("changes", "reason"),
     [
         ({"FailurePredicted": True}, "failure predicted"),
+        ({"FailurePredicted": True, "MediaType": None, "CapacityBytes": 0}, "failure predicted"),
         ({"PredictedMediaLifeLeftPercent": 5}, "5% of its life left"),
         ({"PredictedMediaLifeLeftPercent": 0.0, "MediaType": None}, "0% of its life left"),
     ],
@@ -212,6 +213,8 @@ def test_the_gb200_is_ok_without_a_health_on_its_storage():
     tree = load_capture("nvidia-gb200")
     tree["/redfish/v1/systems/system_0/storage/1"]["Status"] = {"State": "Enabled"}
     assert outcome(tree) == ("OK", [])
+    tree["/redfish/v1/systems/system_0"]["Status"]["Health"] = "Warning"
+    assert outcome(tree) == ("OK", [f"system Warning: {UNEXPLAINED}"])
 
 
 def test_dells_board_controllers_never_have_a_health():
@@ -240,3 +243,38 @@ def test_ilo4s_summary_other_leaves_it_to_the_parts(dimm, expected):
         {"SOCKET": {"VALUE": "3"}, "STATUS": {"VALUE": "Not Present"}},
     ]
     assert outcome(tree) == expected
+
+
+def test_a_failed_drive_counts_even_if_ilos_summary_has_missed_it():
+    tree = load_capture("ilo6-dl380a-gen11")
+    tree["/redfish/v1/chassis/de00a000/drives/2"]["Status"] = CRITICAL
+    assert outcome(tree) == ("Degraded", ["storage Critical: drive in box 1 bay 4"])
+
+
+def test_a_dell_drive_is_not_named_again_as_a_pcie_device():
+    tree = load_capture("dell-r750")
+    tree[DELL_DRIVE]["Status"] = tree[f"{DELL}/pciedevices/228-0"]["Status"] = CRITICAL
+    assert only_finding(tree)["part"].startswith("drive")
+
+
+@pytest.mark.parametrize(
+    ("name", "paths", "component"),
+    [
+        ("nvidia-gb200", ["chassis/io_board_0/networkadapters/io_board_0_cx7_0"], "network"),
+        ("nvidia-dgx-h100", ["systems/hgx_baseboard_0/memory/gpu_sxm_1_dram_0"], "memory"),
+        ("nvidia-dgx-h100", ["chassis/hgx_nvswitch_0/pciedevices/nvswitch_0", "systems/hgx_baseboard_0"], "system"),
+    ],
+)
+def test_a_part_is_found_where_the_host_does_not_link_to_it(name, paths, component):
+    tree = load_capture(name)
+    for path in paths:
+        tree[f"/redfish/v1/{path}"]["Status"] = CRITICAL
+    finding = only_finding(tree)
+    assert (finding["component"], finding["part"] is not None) == (component, True)
+
+
+def test_a_collection_without_members_or_a_count_has_none():
+    tree = load_capture("dell-r750")
+    for key in ("Members", "Members@odata.count"):
+        del tree[f"{DELL_CHASSIS}/networkadapters"][key]
+    assert outcome(tree) == ("OK", [])

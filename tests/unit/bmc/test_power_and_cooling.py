@@ -126,8 +126,17 @@ def test_ilo4s_redundancy(redundancy, fitted, expected):
     assert outcome(tree)[1] == expected
 
 
-@pytest.mark.parametrize(("reply", "expected"), [(None, "Unknown"), ({"@odata.type": "#Power.Power"}, "OK")])
-def test_supplies_that_cannot_be_read_are_unknown_but_a_hollow_resource_has_none(reply, expected):
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ({"error": {"code": "Base.1.1.InternalError"}}, "Unknown"),
+        ({"error": {"code": "Base.1.1.ResourceMissingAtURI"}}, "OK"),
+        ({"@odata.type": "#Power.Power"}, "OK"),
+        (None, "OK"),
+    ],
+    ids=["broken", "missing with a 200", "hollow", "404"],
+)
+def test_supplies_that_cannot_be_read_are_unknown_unless_the_bmc_has_none(reply, expected):
     tree = build_server("a", generation=None)
     tree[f"{CHASSIS}/power"] = reply
     assert outcome(tree)[0] == expected
@@ -169,3 +178,39 @@ def test_a_failed_pump_is_named():
     aggregates(tree)["LiquidCooling"] = {"Status": CRITICAL}
     tree[f"{CHASSIS}/thermalsubsystem/pumps"] = {"Members": [{"Name": "Pump 2", "Status": CRITICAL}]}
     assert outcome(tree) == ("Degraded", ["fans Critical: Pump 2"])
+
+
+@pytest.mark.parametrize(("path", "key"), [("thermal", "Fans"), ("power", "PowerSupplies")])
+def test_a_part_that_is_out_of_service_in_one_view_is_not_excused_by_the_other(path, key):
+    tree = load_capture("dell-r750")
+    tree[f"{DELL}/{path}"][key][1]["Status"] = {"State": "UnavailableOffline", "Health": None}
+    assert outcome(tree)[0] == "Unknown"
+
+
+def test_lost_redundancy_is_named_beside_a_lesser_fault_in_the_other_view():
+    tree = load_capture("dell-r750")
+    tree[f"{DELL}/power"]["Redundancy"] = [{"Status": CRITICAL}]
+    tree[f"{DELL}/powersubsystem/powersupplies/psu.slot.2"]["Status"]["Health"] = "Warning"
+    assert outcome(tree)[1] == [
+        "power Warning: PS2 (spare part 07GN3CA02)",
+        "power Critical: power supply redundancy (lost)",
+    ]
+
+
+def test_a_single_supply_in_a_group_that_is_not_set_up_has_nothing_to_lose():
+    tree = load_capture("ilo7-alletra4220-gen12")
+    aggregates(tree)["PowerSupplyRedundancy"] = "NonRedundant"
+    tree[f"{CHASSIS}/power"]["Redundancy"] = [{"Status": {"State": "Disabled", "Health": "OK"}}]
+    assert outcome(tree) == ("OK", [])
+
+
+@pytest.mark.parametrize("summary", [{"Health": "OK"}, {"Health": "Unknown"}, None], ids=str)
+def test_the_supplies_are_read_when_ilos_summary_does_not_explain_its_system(summary):
+    tree = load_capture("ilo6-dl380a-gen11")
+    del aggregates(tree)["PowerSupplies"], aggregates(tree)["Fans"]
+    aggregates(tree).update({"PowerSupplies": {"Status": summary}} if summary else {})
+    assert outcome(tree) == ("OK", [])
+    tree[SYSTEM]["Status"]["Health"] = tree[f"{CHASSIS}/power"]["PowerSupplies"][0]["Status"]["Health"] = "Warning"
+    assert outcome(tree)[1] == ["power Warning: power supply in bay 1 (spare part P47163-001)"]
+    aggregates(tree)["LiquidCooling"] = {"Status": CRITICAL}
+    assert "fans Critical: liquid cooling" in outcome(tree)[1]

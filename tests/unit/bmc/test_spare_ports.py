@@ -110,4 +110,5 @@ def test_ilo4_has_a_port_1_on_every_card():
 def test_a_spare_port_that_is_critical_with_a_link_is_broken(link, expected):
     tree = build_server("a", generation=None)
     tree[f"{SYSTEM}/ethernetinterfaces/2"].update(LinkStatus=link, Status={"Health": "Critical"})
+    tree[SYSTEM]["Status"]["Health"] = "Critical"
     assert outcome(tree, spare_ports="Port 2")[0] == expected

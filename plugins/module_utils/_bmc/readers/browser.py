@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from ..._common.documents import dig
 from ..errors import HollowError, ResourceError
-from ..resources import Resource, count, link_path, mapping, path_key, related, sequence
+from ..resources import Resource, count, link_path, mapping, path_key, related, sequence, text
 
 MAX_PAGES = 100
+_LISTING_KEYS = ("Members", "Members@odata.count", "Items", "Total", "links")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ class Listing:
     def join(listings: Iterable[Listing]) -> Listing:
         parts = list(listings)
         problem = next((part.problem for part in parts if part.problem), None)
-        return Listing(tuple(member for part in parts for member in part.members), problem)
+        is_not_offered = problem is not None and all(part.is_not_offered for part in parts if part.problem)
+        return Listing(tuple(member for part in parts for member in part.members), problem, is_not_offered)
 
 
 class Browser:
@@ -41,11 +43,13 @@ class Browser:
 
     def get(self, link: object, *, expand: bool = False) -> Resource:
         resource = link if isinstance(link, Mapping) and _has_content(link) else self._follow(link, expand)
-        if "error" in resource or not _has_content(resource):  # Some firmware sends these with a 200.
-            is_hollow = "@odata.type" in resource and "error" not in resource
-            raise (HollowError if is_hollow else ResourceError)(
-                link_path(link) or "a resource", "is empty, or holds an error"
-            )
+        path = link_path(link) or "a resource"
+        if "error" in resource or not resource:  # Some firmware sends these with a 200.
+            is_missing = "ResourceMissingAtURI" in str(resource)
+            raise ResourceError(path, "is empty, or holds an error", status=404 if is_missing else None)
+        kind = text(resource, "@odata.type") or ""
+        if not _has_content(resource) or (kind.endswith("Collection") and resource.keys().isdisjoint(_LISTING_KEYS)):
+            raise (HollowError if kind else ResourceError)(path, "is empty")
         return resource
 
     def each(self, links: object) -> Listing:
@@ -61,7 +65,7 @@ class Browser:
         except HollowError:
             return Listing()
         except ResourceError as error:
-            return Listing(problem=str(error))
+            return Listing((), str(error), error.is_not_offered)
 
     def members(self, link: object, wanted: Callable[[object], bool] = lambda entry: True) -> Listing:
         """The members of a collection. None stands for a collection that the BMC doesn't offer."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from ..._common.documents import dig
 from ..._common.text import some
 from ..resources import Resource, is_present, link_path, mapping, related, sequence, text
-from ..verdicts.health import FAULTS, Component, Part
+from ..verdicts.health import FAULTS, Component, Part, worst
 from .browser import Browser, Listing
 from .machine import Machine
 from .parts import bay_of, hpe_of, name_of
@@ -37,6 +37,7 @@ class _Kind:
     newer_groups: str
     name: Callable[[Resource], str] = name_of
     extras: tuple[str, ...] = ()
+    may_be_missing: bool = False
 
 
 def _supply_name(supply: Resource) -> str:
@@ -45,7 +46,7 @@ def _supply_name(supply: Resource) -> str:
 
 
 _FANS = _Kind("fan", "Thermal", "Fans", "FanRedundancy", extras=("Pumps",))
-_SUPPLIES = _Kind("power supply", "Power", "PowerSupplies", "PowerSupplyRedundancy", _supply_name)
+_SUPPLIES = _Kind("power supply", "Power", "PowerSupplies", "PowerSupplyRedundancy", _supply_name, may_be_missing=True)
 
 
 def read_fans(machine: Machine) -> Component:
@@ -74,7 +75,10 @@ def read_batteries(machine: Machine) -> Component:
 def is_built_for_redundancy(machine: Machine) -> bool:
     """A server with one supply has no redundancy to lose, unless it lists a group that the other was pulled from."""
     views = [_older(machine.browser, chassis, "Power", "PowerSupplies") for chassis in machine.chassis().members]
-    return any(view.groups or view.parts.problem or sum(map(is_present, view.parts.members)) > 1 for view in views)
+    return any(
+        any(map(_redundancy_of, view.groups)) or view.parts.problem or sum(map(is_present, view.parts.members)) > 1
+        for view in views
+    )
 
 
 def lost_redundancy(noun: str, health: str = "Warning", missing: Sequence[str] = ()) -> Component:
@@ -85,49 +89,50 @@ def lost_redundancy(noun: str, health: str = "Warning", missing: Sequence[str] =
 def _search(machine: Machine, older: str, judge: Callable[[Resource], Component]) -> Component:
     linked = machine.chassis()
     found = combine([Component(problem=linked.problem), *map(judge, linked.members)])
-    if found != Component() or not machine.is_only_host:
+    if found != Component():
         return found
-    # Some BMCs keep them on a chassis that the System doesn't link to.
-    every = machine.browser.members(related(machine.root, "Chassis"))
+    every = machine.other_chassis()
     likely = [item for item in every.members if older in item or item.get("ChassisType") in _ENCLOSURES]
     return combine([Component(problem=every.problem), *map(judge, likely)])
 
 
 def _judge_views(browser: Browser, chassis: Resource, kind: _Kind) -> Component:
-    """Many BMCs have both resources, and the newer knows more. No part is named twice."""
-    older = _judge(_older(browser, chassis, kind.older, kind.key), kind)
-    if older.faulty_parts:
-        return older
-    newer = _judge(_newer(browser, chassis, kind), kind)
-    both = combine([older, newer])
-    return replace(both, problem=None) if older.status or newer.status else both
-
-
-def _judge(view: _View, kind: _Kind) -> Component:
-    members = view.parts.members
-    evidence = [
-        observe(part, kind.name(part), symptom=_BAD_INPUT.get(text(part, "LineInputStatus") or "")) for part in members
-    ]
-    parts = combine([*evidence, Component(problem=view.parts.problem)])
-    redundancy = combine(map(_observe_group, view.groups)).health
-    if redundancy in FAULTS and not parts.faulty_parts:
+    """Many BMCs have both resources, and the newer knows more. Only one of them names parts, so none is named twice."""
+    views = [_older(browser, chassis, kind.older, kind.key)]
+    parts = _observe_parts(views[0], kind)
+    if not parts.faulty_parts:
+        views.append(_newer(browser, chassis, kind))
+        parts = combine([parts, _observe_parts(views[1], kind)])
+    redundancy = worst(_redundancy_of(group) for view in views for group in view.groups)
+    if redundancy in FAULTS and worst([redundancy, parts.health]) != parts.health:
         # Sound servers have empty bays too, so only this betrays a part that was pulled.
-        missing = [kind.name(part) for part in members if not is_present(part)]
+        listed = next((view.parts.members for view in views if view.parts.members), ())
+        missing = [kind.name(part) for part in listed if not is_present(part)]
         parts = combine([parts, lost_redundancy(kind.noun, redundancy, missing)])
-    return combine([parts, Component(redundancy), Component(view.fault)])
+    listings = [view.parts.if_offered() if kind.may_be_missing else view.parts for view in views]
+    is_listed = any(listing.members and not listing.problem for listing in listings)
+    unread = Component(problem=None if is_listed else Listing.join(listings).problem)
+    return combine([parts, Component(redundancy), *(Component(view.fault) for view in views), unread])
 
 
-def _observe_group(group: object) -> Component:
+def _observe_parts(view: _View, kind: _Kind) -> Component:
+    return combine(
+        observe(part, kind.name(part), symptom=_BAD_INPUT.get(text(part, "LineInputStatus") or ""))
+        for part in view.parts.members
+    )
+
+
+def _redundancy_of(group: object) -> str | None:
     state = text(group, "Status", "State")
     if state in ("Absent", "Disabled"):  # Not set up for redundancy.
-        return Component()
-    return combine([Component(health_of(group)), Component("Warning" if state == "Degraded" else None)])
+        return None
+    return worst([health_of(group), "Warning" if state == "Degraded" else None])
 
 
 def _older(browser: Browser, chassis: Resource, name: str, key: str) -> _View:
     found = browser.one(related(chassis, name))
     holder = found.members[0] if found.members else {}
-    parts = Listing.join([Listing(problem=found.problem), browser.each(holder.get(key))])
+    parts = Listing.join([replace(found, members=()), browser.each(holder.get(key))])
     return _View(parts, sequence(holder, "Redundancy"))
 
 
@@ -135,7 +140,7 @@ def _newer(browser: Browser, chassis: Resource, kind: _Kind) -> _View:
     found = browser.one(related(chassis, f"{kind.older}Subsystem"))
     holder = found.members[0] if found.members else {}
     extras = (browser.members(related(holder, key)).if_offered() for key in kind.extras)
-    parts = Listing.join([Listing(problem=found.problem), browser.members(related(holder, kind.key)), *extras])
+    parts = Listing.join([replace(found, members=()), browser.members(related(holder, kind.key)), *extras])
     # The thermal subsystem's own health covers temperatures too, so it says nothing of the fans.
     health = health_of(holder) if kind is _SUPPLIES else None
     return _View(parts, sequence(holder, kind.newer_groups), health if health in FAULTS else None)

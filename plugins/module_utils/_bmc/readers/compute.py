@@ -50,7 +50,7 @@ def read_memory(machine: Machine) -> Memory:
     gib = number(summary, "TotalSystemMemoryGiB") or number(machine.system, "Memory", "TotalSystemMemoryGB")
     persistent = number(summary, "TotalSystemPersistentMemoryGiB")
     # iLO's total is right, so its modules are not worth a request unless it looks odd.
-    is_settled = machine.is_ilo and gib and gib % 8 == 0 and persistent is not None
+    is_settled = machine.is_ilo and gib and gib % min(gib, 32) == 0 and gib == int(gib) and persistent is not None
     if not is_settled and not machine.is_ilo4:
         volatile_sizes, persistent_sizes = _module_sizes(machine)
         if volatile_sizes and _is_doubtful(gib, volatile_sizes):

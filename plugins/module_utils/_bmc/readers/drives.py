@@ -39,8 +39,7 @@ def parse_drive(resource: Resource, controller_protocols: Collection[str] = ()) 
     words = _words(media, protocol)  # Some firmware says "SAS SSD" in both.
     capacity = number(resource, "CapacityBytes")
     is_gap = text(resource, "Status", "State") == "UnavailableOffline" and not (serial or capacity)
-    is_card = {"SD", "CARD"} <= _words(text(resource, "Name"))
-    if not is_present(resource) or words & _NO_DISK_WORDS or (not media and (is_gap or is_card or capacity == 0)):
+    if not is_present(resource) or is_removable(resource) or (not media and (is_gap or capacity == 0)):
         return None
     protocols = (
         [words] if protocol or words & {*_NVME_WORDS, "SAS", "SATA"} else list(map(_words, controller_protocols))
@@ -49,6 +48,13 @@ def parse_drive(resource: Resource, controller_protocols: Collection[str] = ()) 
     by_bus = {kind for is_nvme in buses for kind in (["nvme"] if is_nvme else ["hdd", "ssd"])}
     kinds = {"hdd"} if words & {"HDD", "SMR"} else by_bus - {"hdd"} if "SSD" in words else by_bus
     return Drive(frozenset(kinds), serial and serial.upper(), bay_of(resource))
+
+
+def is_removable(resource: Resource) -> bool:
+    """A USB stick, an SD card, or a slot for one."""
+    media = label(resource, "MediaType")
+    words = _words(media, label(resource, "Protocol") or label(resource, "InterfaceType"))
+    return bool(words & _NO_DISK_WORDS) or (not media and {"SD", "CARD"} <= _words(text(resource, "Name")))
 
 
 def merge_drives(known: Sequence[Drive], more: Sequence[Drive]) -> list[Drive]:
@@ -76,8 +82,7 @@ def drive_name(resource: Resource) -> str:
 
 def forecast(resource: Resource) -> str | None:
     """Why a drive that still works should be replaced. A disabled one is in use for nothing."""
-    drive = parse_drive(resource)
-    if drive is None or text(resource, "Status", "State") == "Disabled":
+    if text(resource, "Status", "State") == "Disabled":
         return None
     if resource.get("FailurePredicted") is True:
         return "failure predicted"
@@ -87,7 +92,8 @@ def forecast(resource: Resource) -> str | None:
     if left is None and used is not None:
         left = max(100 - used, 0)
     # Hard disks have no such life, and some firmware gives them 0.
-    is_worn = left is not None and left <= WORN_OUT_PERCENT and "hdd" not in drive.kinds
+    drive = parse_drive(resource)
+    is_worn = left is not None and left <= WORN_OUT_PERCENT and drive and "hdd" not in drive.kinds
     return f"{left:g}% of its life left" if is_worn else None
 
 

@@ -14,7 +14,7 @@ from .network import is_unwatched, read_network
 from .parts import hpe_of
 from .pci import device_faults
 from .status import combine, health_of, observe, observe_all, with_other_view
-from .storage import drive_forecasts, storage_health
+from .storage import failing_drives, storage_health
 
 _AGGREGATES = {
     "bios": "BiosOrHardwareHealth",
@@ -33,14 +33,13 @@ _BAD_DIMMS = ("Degraded", "MapOutError", "MapOutConfiguration", "ConfigurationEr
 def read_components(machine: Machine) -> dict[str, Component]:
     summary = mapping(machine.hpe, "AggregateHealthStatus")
     system = read_system(machine)
-    if summary and system.health == "OK":  # A blade has no supplies of its own, which takes four requests to find out.
-        summary = {"PowerSupplies": {"Status": {"State": "Absent"}}, **summary}
-    components = {
-        name: _from_summary(machine, name, summary) if key in summary else _from_parts(machine, name)
-        for name, key in _AGGREGATES.items()
-    }
+    components = {name: _read(machine, name, summary) for name in _AGGREGATES}
+    is_unexplained = system.health in FAULTS and not any(each.health in FAULTS for each in components.values())
+    if summary and is_unexplained and (power := chassis.read_power(machine)).health in FAULTS:
+        components["power"] = power
     components[SYSTEM] = system
-    for name, evidence in device_faults(machine, system.health).items():
+    # A sound iLO is not worth the requests, nor one whose summary has said what is wrong.
+    for name, evidence in device_faults(machine).items() if is_unexplained or not machine.is_ilo else ():
         components[name] = with_other_view(components[name], evidence)
     return components
 
@@ -52,20 +51,29 @@ def read_system(machine: Machine) -> Component:
     return Component(worst([*healths, aggregate if aggregate in FAULTS else None]))
 
 
-def _from_summary(machine: Machine, name: str, summary: Resource) -> Component:
+def _read(machine: Machine, name: str, summary: Resource) -> Component:
     """iLO's summary decides, and the parts are read only to name those at fault. Drives also show their wear."""
-    entry = mapping(summary, _AGGREGATES[name])
-    if not is_present(entry) or (name == "network" and is_unwatched(entry)):
-        own = Component()
-    elif health := health_of(entry):
-        own = Component(health)
-    else:
-        own = Component(problem=f"iLO reports no health for {_AGGREGATES[name]}")
-    found = combine([own, *_beside_summary(machine, name, summary)])
+    own = _from_summary(name, summary)
+    found = combine([own or _from_parts(machine, name), *_beside_summary(machine, name, summary)])
+    if own is None:
+        return found
     if found.health not in FAULTS:
-        return combine([found, drive_forecasts(machine)]) if name == "storage" else found
+        return combine([found, failing_drives(machine)]) if name == "storage" else found
     parts = chassis.read_batteries(machine) if name == "battery" else _from_parts(machine, name)
     return Component(found.health, parts.faulty_parts or found.faulty_parts[:1], parts.problem)
+
+
+def _from_summary(name: str, summary: Resource) -> Component | None:
+    """None where the parts must decide."""
+    key = _AGGREGATES[name]
+    if key not in summary:
+        return Component() if summary and name == "power" else None  # A blade has no supplies of its own.
+    entry = mapping(summary, key)
+    if not is_present(entry) or (name == "network" and is_unwatched(entry)):
+        return Component()
+    if health := health_of(entry):
+        return Component(health)
+    return None if name == "power" else Component(problem=f"iLO reports no health for {key}")
 
 
 def _beside_summary(machine: Machine, name: str, summary: Resource) -> list[Component]:
@@ -102,14 +110,17 @@ def _bios(machine: Machine) -> Component:
     return Component("OK") if health_of(machine.system) == "OK" else Component(problem="iLO reports no health for it")
 
 
+def _with_boards(machine: Machine, name: str) -> Listing:
+    boards = (machine.browser.members(related(board, name)).if_offered() for board in machine.boards.members)
+    return Listing.join([machine.collection(name), *boards])
+
+
 def _processors(machine: Machine) -> Component:
-    boards = [machine.browser.members(related(board, "Processors")) for board in machine.boards.members]
-    processors = Listing.join([machine.collection("Processors"), *boards])
-    return _essential(machine, observe_all(processors), "ProcessorSummary")
+    return _essential(machine, observe_all(_with_boards(machine, "Processors")), "ProcessorSummary")
 
 
 def _memory(machine: Machine) -> Component:
-    modules = machine.collection("Memory")
+    modules = _with_boards(machine, "Memory")
     states = [text(hpe_of(module), "DIMMStatus") for module in modules.members]
     evidence = [
         observe(module, symptom=state if state in _BAD_DIMMS else None)

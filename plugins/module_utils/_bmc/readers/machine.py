@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from ..._common.documents import dig
@@ -36,13 +36,14 @@ class Readable(Protocol):
 
 @dataclass(frozen=True)
 class Machine:
-    """`boards` are further Systems that belong to this one, such as a GPU baseboard."""
+    """`boards` are further Systems that belong to this one, such as a GPU baseboard. `spare_ports` are the user's."""
 
     browser: Browser
     root: Resource
     system: Resource
     boards: Listing
     is_only_host: bool
+    spare_ports: tuple[str, ...] = ()
 
     @property
     def is_ilo4(self) -> bool:
@@ -96,6 +97,12 @@ class Machine:
 
     def chassis(self) -> Listing:
         return self.browser.each(related(self.system, "Chassis"))
+
+    def other_chassis(self) -> Listing:
+        """Some BMCs keep parts on a chassis that the System doesn't link to. Beside other hosts, it may be theirs."""
+        every = self.browser.members(related(self.root, "Chassis")) if self.is_only_host else Listing()
+        linked = {path_key(link_path(each) or "") for each in self.chassis().members}
+        return replace(every, members=tuple(x for x in every.members if path_key(link_path(x) or "") not in linked))
 
 
 def find_machine(source: Readable, wanted: str | None) -> Machine:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..resources import Resource, is_present, label, mapping, related, sequence, text
 from ..verdicts.health import FAULTS, Component, Identity, Part, Port
-from ..verdicts.spare_ports import plain_mac
+from ..verdicts.spare_ports import plain_mac, without_spare_ports
 from .browser import Listing
 from .machine import Machine
 from .parts import card_name, identity_of, name_of
@@ -19,11 +19,22 @@ def read_network(machine: Machine) -> Component:
     survey = _Survey(machine)
     browser = machine.browser
     hpe_cards = survey.cards(browser.members(related(machine.hpe, "NetworkAdapters")))
-    listed = (browser.members(related(each, "NetworkAdapters")).if_offered() for each in machine.chassis().members)
-    cards = with_other_view(hpe_cards, survey.cards(Listing.join(listed)))
+    if survey.is_only_spare_ports(hpe_cards):
+        return hpe_cards
     interfaces = machine.collection("EthernetInterfaces")
     ports = [survey.port(each, _interface_name(each), Identity()) for each in interfaces.members]
-    return _each_port_once(combine([cards, *ports, Component(problem=interfaces.problem)]))
+    known = combine([*ports, Component(problem=interfaces.problem)])
+    if survey.is_only_spare_ports(combine([hpe_cards, known])):
+        return combine([hpe_cards, known])
+    return _each_port_once(combine([with_other_view(hpe_cards, survey.cards(_standard_cards(machine))), known]))
+
+
+def _standard_cards(machine: Machine) -> Listing:
+    def links(chassis: Listing) -> list[object]:
+        return list(filter(None, (related(each, "NetworkAdapters") for each in chassis.members)))
+
+    found = links(machine.chassis()) or links(machine.other_chassis())
+    return Listing.join(machine.browser.members(link).if_offered() for link in found)
 
 
 def is_unwatched(part: Resource) -> bool:
@@ -35,7 +46,14 @@ class _Survey:
         self._browser = machine.browser
         self._is_ilo = machine.is_ilo
         # iLO's summary warns of a port without a link, while the port itself may say OK.
-        self._blames_links = health_of(mapping(machine.hpe, "AggregateHealthStatus", "Network")) in FAULTS
+        self._summary = health_of(mapping(machine.hpe, "AggregateHealthStatus", "Network"))
+        self._blames_links = self._summary in FAULTS
+        self._spare_ports = machine.spare_ports
+
+    def is_only_spare_ports(self, found: Component) -> bool:
+        """Whether they explain iLO's warning. Most sound servers have some, so the other lists are then left unread."""
+        is_complete = self._summary == "Warning" and bool(found.faulty_parts)
+        return is_complete and without_spare_ports(found, self._spare_ports).status == "OK"
 
     def cards(self, listing: Listing) -> Component:
         return combine([*map(self._card, filter(is_present, listing.members)), Component(problem=listing.problem)])
@@ -81,7 +99,8 @@ class _Survey:
 
 def _interface_name(interface: Resource) -> str:
     address = text(interface, "MACAddress")
-    return f"{name_of(interface)} ({address})" if address else name_of(interface)
+    name = name_of(interface) if text(interface, "Name") else f"interface {name_of(interface)}"
+    return f"{name} ({address})" if address else name
 
 
 def _mac_of(port: Resource) -> str | None:

@@ -57,14 +57,12 @@ def count_nvme_devices(machine: Machine) -> int | None:
     return classes.count((_STORAGE_CLASS, _NVME_SUBCLASS))
 
 
-def device_faults(machine: Machine, system_health: str | None) -> dict[str, Component]:
+def device_faults(machine: Machine) -> dict[str, Component]:
     """The faulty PCIe devices, under the component that each belongs to, or else under the system."""
-    # A sound iLO is not worth the requests. And its summary has weighed the warnings, which an unplugged port causes.
+    # iLO's summary has weighed the warnings, which a card gets for an unplugged port.
     faults = ("Critical",) if machine.is_ilo else FAULTS
-    if machine.is_ilo and system_health not in faults:
-        return {}
     devices = _every_pcie_device(machine)
-    found = {SYSTEM: Component(problem=devices.problem)}
+    found = {SYSTEM: Component(problem=None if machine.is_ilo else devices.problem)}
     for device in filter(is_present, devices.members):
         if (health := health_of(device)) and health in faults:
             classes = map(_class_of, _functions_of(machine, device))
@@ -77,15 +75,18 @@ def device_faults(machine: Machine, system_health: str | None) -> dict[str, Comp
 def _every_pcie_device(machine: Machine) -> Listing:
     """A BMC may list a device under its chassis, under its system, or under both."""
     browser = machine.browser
-    listed = Listing.join(browser.members(link).if_offered() for link in _chassis_collections(machine))
+    # A GPU baseboard has dozens of chassis, which are worth their requests only once it reports a fault.
+    is_board_faulty = any(health_of(board) in FAULTS for board in machine.boards.members)
+    chassis = Listing.join([machine.chassis(), machine.other_chassis() if is_board_faulty else Listing()])
+    listed = Listing.join(browser.members(link).if_offered() for link in _collections_of(chassis))
     known = {path_key(link_path(device) or "") for device in listed.members}
     if all(path_key(link_path(link) or "") in known for link in sequence(machine.system, "PCIeDevices")):
         return listed
     return Listing.join([listed, _own_devices(machine).if_offered()])
 
 
-def _chassis_collections(machine: Machine) -> list[object]:
-    return [link for item in machine.chassis().members if isinstance(link := item.get("PCIeDevices"), dict)]
+def _collections_of(chassis: Listing) -> list[object]:
+    return [link for item in chassis.members if isinstance(link := item.get("PCIeDevices"), dict)]
 
 
 def _own_devices(machine: Machine) -> Listing:
@@ -129,7 +130,7 @@ def _devices_at(machine: Machine, link: object) -> Listing:
 
 
 def _pcie_devices(machine: Machine) -> list[Resource]:
-    collections = _chassis_collections(machine)
+    collections = _collections_of(machine.chassis())
     if machine.system.get("PCIeDevices") or not collections:
         return _all_or_none(_own_devices(machine))
     listings = map(machine.browser.members, collections)

@@ -19,7 +19,7 @@ from .health import read_components, read_system
 from .machine import Machine, Readable, find_machine
 from .pci import read_gpus
 from .status import combine, health_of
-from .storage import drive_forecasts, read_storage
+from .storage import failing_drives, read_storage
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class _EmbeddedHealth:
 
 
 def read_facts(source: Readable, server: Server, sections: Collection[str]) -> Facts:
-    machine = find_machine(source, server.system)
+    machine = replace(find_machine(source, server.system), spare_ports=server.spare_ports)
     system = machine.system
     facts = Facts(
         vendor=label(system, "Manufacturer") or label(machine.root, "Vendor"),
@@ -77,7 +77,7 @@ def _read_health(machine: Machine, embedded: _EmbeddedHealth | None, server: Ser
     # All are reported, even those left out of the verdict, so that rules can match on them.
     if embedded:
         components = ilo4.parse_components(embedded.data) | {SYSTEM: read_system(machine)}
-        components["storage"] = combine([components["storage"], drive_forecasts(machine)])
+        components["storage"] = combine([components["storage"], failing_drives(machine)])
     else:
         components = read_components(machine)
     components["network"] = without_spare_ports(components["network"], server.spare_ports)

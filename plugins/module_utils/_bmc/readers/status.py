@@ -57,7 +57,13 @@ def combine(components: Iterable[Component]) -> Component:
 def with_other_view(known: Component, other: Component) -> Component:
     """Adds a list that has some of the same parts under other names, such as an NVMe drive as a controller."""
     serials = {part.identity.serial for part in known.faulty_parts if not part.port} - {None}
-    fresh = tuple(part for part in other.faulty_parts if part.port or part.identity.serial not in serials)
+    # Dell gives a drive another serial number as a PCIe device, which it names after the drive's model.
+    drives = tuple(filter(None, (part.identity.model for part in known.faulty_parts if part.name.startswith("drive"))))
+    fresh = tuple(
+        part
+        for part in other.faulty_parts
+        if part.port or not (part.identity.serial in serials or part.name.startswith(drives))
+    )
     return combine([known, replace(other, faulty_parts=fresh)])
 
 

@@ -9,7 +9,17 @@ from ..facts import Storage
 from ..resources import Resource, count, is_present, label, link_path, mapping, path_key, related, sequence, text
 from ..verdicts.health import Component
 from .browser import Browser, Listing
-from .drives import NO_RAID, Drive, count_drives, drive_name, forecast, merge_drives, parse_drive, raid_level
+from .drives import (
+    NO_RAID,
+    Drive,
+    count_drives,
+    drive_name,
+    forecast,
+    is_removable,
+    merge_drives,
+    parse_drive,
+    raid_level,
+)
 from .machine import Machine
 from .parts import name_of
 from .pci import count_nvme_devices
@@ -25,7 +35,7 @@ class StorageSurvey:
     levels: set[str | None] = field(default_factory=set)
     drives_complete: bool = True
     evidence: list[Component] = field(default_factory=list)
-    forecasts: list[Component] = field(default_factory=list)
+    failing: list[Component] = field(default_factory=list)
 
     def add_controllers(self, controllers: Listing) -> list[Resource]:
         present = [controller for controller in controllers.members if is_present(controller)]
@@ -38,9 +48,12 @@ class StorageSurvey:
     def add_drives(self, listing: Listing, protocols: tuple[str, ...] = ()) -> list[Drive]:
         """Notes their health, and returns them for the caller to merge."""
         for resource in listing.members:
-            symptom = forecast(resource)
-            self.evidence.append(observe(resource, drive_name(resource), symptom=symptom))
-            self.forecasts += self.evidence[-1:] if symptom else []
+            name, is_media = drive_name(resource), is_removable(resource)
+            evidence = observe(
+                resource, name, may_be_offline=is_media, symptom=None if is_media else forecast(resource)
+            )
+            self.evidence.append(evidence)
+            self.failing += [evidence] if evidence.faulty_parts else []
         self.evidence.append(Component(problem=listing.problem))
         self.drives_complete &= listing.problem is None
         return [drive for resource in listing.members if (drive := parse_drive(resource, protocols))]
@@ -80,9 +93,9 @@ def storage_health(machine: Machine) -> Component:
     return with_other_view(Component(faulty_parts=drives), replace(component, faulty_parts=rest))
 
 
-def drive_forecasts(machine: Machine) -> Component:
-    """The drives that are about to fail, of which iLO's summary may say nothing."""
-    return combine(_survey(machine).forecasts)
+def failing_drives(machine: Machine) -> Component:
+    """The drives that have failed or are about to, of which iLO's summary may say nothing."""
+    return combine(_survey(machine).failing)
 
 
 def _survey(machine: Machine) -> StorageSurvey:

@@ -13,8 +13,8 @@ from ..settings import Server
 from .channel import Channel
 
 _PATH = "/ribcl"
-# What iLO copies into its XML from a faulty part, unescaped: control characters, a bare &, a quote within a value.
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+# What iLO copies into its XML from a faulty part, unescaped: control characters, a bare &, a quote or < in a value.
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#0*(?:[0-8]|1[124-9]|2[0-9]|3[01]);")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)")
 _QUOTE = re.compile(r'''(?P<delimiter>=\s{0,8}"|"(?=\s{0,80}(?:[/?]?>|[\w:-]{1,80}\s{0,8}=)))|"''')
 
@@ -67,4 +67,5 @@ def _quoted(password: str) -> str:
 
 def _well_formed(reply: str) -> str:
     reply = _BARE_AMPERSAND.sub("&amp;", _CONTROL.sub("", reply))
-    return _QUOTE.sub(lambda match: match["delimiter"] or "&quot;", reply)
+    reply = _QUOTE.sub(lambda match: match["delimiter"] or "&quot;", reply)
+    return re.sub(r'"[^"]*"', lambda value: value[0].replace("<", "&lt;"), reply)

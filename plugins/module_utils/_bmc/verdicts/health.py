@@ -57,7 +57,7 @@ class Component:
     problem: str | None = None  # Why some or all of it could not be read.
     is_silent: bool = False  # A part has no health at all, which in Redfish means that the BMC does not support it.
     is_withheld: bool = False  # A part's health is null, which means that the BMC cannot tell just now.
-    is_excused: bool = False  # The BMC warns of something that the user has declared harmless.
+    excused: str | None = None  # The health that the BMC gives to something that the user has declared harmless.
 
     @property
     def status(self) -> str | None:
@@ -107,7 +107,7 @@ def judge_health(components: Mapping[str, Component], chosen: Sequence[str] = CO
     unexplained = None if worst([system.health, explained]) == explained else system.health
 
     judged = {name: components[name] for name in chosen}
-    if system.health and not unexplained:  # The BMC vouches for the parts that it does not report one by one.
+    if system.health:  # That verdict covers the parts that the BMC does not report one by one.
         judged = {name: replace(component, is_silent=False) for name, component in judged.items()}
     if SYSTEM in judged and system.health:
         judged[SYSTEM] = replace(system, health=worst(["OK", *(part.health for part in system.faulty_parts)]))
@@ -130,7 +130,7 @@ def judge_health(components: Mapping[str, Component], chosen: Sequence[str] = CO
 def _gravest_cause(components: Mapping[str, Component]) -> str | None:
     causes = [component.health for name, component in components.items() if name != SYSTEM]
     causes += [part.health for component in components.values() for part in component.faulty_parts]
-    return worst(["OK", *causes, *("Warning" for component in components.values() if component.is_excused)])
+    return worst(["OK", *causes, *(component.excused for component in components.values())])
 
 
 def _faults(name: str, component: Component) -> list[HealthFinding]:

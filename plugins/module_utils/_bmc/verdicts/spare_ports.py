@@ -29,7 +29,7 @@ def without_spare_ports(network: Component, spare_ports: Sequence[str]) -> Compo
     if len(rest) < len(network.faulty_parts):
         named = worst(part.health for part in network.faulty_parts)
         health = worst(["OK", *(part.health for part in rest)]) if worst([named, network.health]) == named else None
-        network = replace(network, health=health or network.health, is_excused=True)
+        network = replace(network, health=health or network.health, excused=named)
     return replace(network, faulty_parts=_advised(rest, spare_ports))
 
 
