@@ -59,9 +59,12 @@ def _parsed(name: str, text: str) -> object:
     """Text with a template in it is no YAML yet, and is added to as text."""
     empty: object = [] if name == "tolerations" else {}
     try:
-        return empty if "{{" in text else next(iter(yaml_documents(text)), None) or empty
+        parsed = empty if "{{" in text else next(iter(yaml_documents(text)), None) or empty
     except InvalidValueError as error:
         raise InvalidValueError(f"the text of {name} is {error}") from None
+    if type(parsed) is not type(empty):
+        raise InvalidValueError(f"the text of {name} must be a YAML {'list' if empty == [] else 'mapping'}")
+    return parsed
 
 
 def _appended(name: str, text: str, ours: Any) -> str:

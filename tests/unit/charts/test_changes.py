@@ -29,6 +29,7 @@ def shown(before, after, *values):
         ([config(line="db -p swordfish")], {"env": [{"name": "API_TOKEN", "value": "swordfish"}]}),
         ([config(line="db -p swordfish"), secret("swordfish")], {}),
         ([config(url="postgres://bob:swordfish@db.example.com/x")], {}),
+        ([config(line="db --db-password swordfish --verbose")], {}),
         ([config(conf="user: bob\ns3.secret-key: swordfish\n")], {}),
         ([config(pem="-----BEGIN EC PRIVATE KEY-----\nswordfish\n-----END EC PRIVATE KEY-----")], {}),
     ],
@@ -38,6 +39,22 @@ def test_a_secret_is_hidden_wherever_the_chart_puts_it(manifests, values):
     assert "(hidden)" in text
     assert "swordfish" not in text
     assert base64.b64encode(b"swordfish").decode() not in text
+
+
+@pytest.mark.parametrize(
+    ("value", "held"),
+    [
+        ("open sesame", "dsn=db?motto=open%20sesame"),
+        ('open "sesame', '{"motto": "open \\"sesame"}'),
+        ("b3BlbiBzZXNhbWU=", "open sesame"),
+        ("x9z", "pin = x9z;"),
+        (4711, "pin = 4711;"),
+    ],
+)
+def test_a_value_is_hidden_however_a_secret_holds_it(value, held):
+    secrets = Secrets([secret(held)], [{"motto": value, "colour": "green", "size": 47}])
+    hidden = secrets.hide({"whole": value, "part": f"--motto={value} --colour=green --size=47"})
+    assert hidden == {"whole": "(hidden)", "part": "--motto=(hidden) --colour=green --size=47"}
 
 
 def test_the_name_of_a_secret_is_no_secret():
