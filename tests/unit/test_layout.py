@@ -42,6 +42,7 @@ DECIDING = (
     "_apps/flink/[!r]*",
     "_apps/stackable/[!r]*",
     "_apps/node_sitter/chart.py",
+    "_apps/node_sitter/takeover.py",
 )
 # Libraries that compute, or of which we use only the part that does: `pathlib` to spell a path, `sys` to name Python.
 HARMLESS = {

@@ -62,8 +62,8 @@ argument_specs:
       node_sitter_release_name:
         type: str
         default: node-sitter
-        description: The Helm release's name. To take one over, give its name and namespace; its values
-          are replaced.
+        description: The Helm release's name. To take one over, give its name and namespace; values
+          that were set by hand stay.
       node_sitter_startup_taint:
         type: str
         description: The key of the taint with which the cloud creates each Node, and which node-sitter

@@ -21,6 +21,11 @@ def read(variables, settings):
     return lambda run: run_node_sitter(sitter, run)
 
 
+def settings_of(lab):
+    spec = lab.api.get("daemonsets", "node-sitter", lab.namespace)["spec"]["template"]["spec"]
+    return {each["name"]: each.get("value") for each in spec["initContainers"][0]["env"]}
+
+
 @pytest.fixture
 def lab(cluster, client, environment):
     cluster.add_node("steady1")
@@ -52,7 +57,7 @@ def test_every_setting_arrives_intact_on_the_pool_alone(lab, tmp_path, spelling)
 
     [pod] = lab.api.list("pods", lab.namespace)
     assert pod["spec"]["nodeName"] == "spot1"
-    assert {each["name"]: each.get("value") for each in pod["spec"]["initContainers"][0]["env"]} == {
+    assert settings_of(lab) == {
         "TAINT_NAME": "node-sitter",
         "NODE_DRAINER_ENABLED": None,
         "CUSTOM_CERTS": first + second,
@@ -66,6 +71,43 @@ def test_every_setting_arrives_intact_on_the_pool_alone(lab, tmp_path, spelling)
 
     assert not lab.converge()["changed"]
     assert list(lab.cluster.taints("spot1")) == ["spot:NoSchedule"]
+
+
+@pytest.mark.parametrize(
+    ("first", "then"), [({}, DOCUMENTED), (DOCUMENTED, {})], ids=["as in the source", "as documented"]
+)
+def test_what_was_set_by_hand_stays_and_what_the_inventory_drops_goes(lab, tmp_path, first, then):
+    by_hand = {
+        "customCerts": trustme.CA().cert_pem.bytes().decode(),
+        "customKubeletFlags": FLAGS,
+        "containerdProxy": "http://nodes:proxy-password@proxy.example.com:3128",
+        "containerdNoProxy": ".example.com",
+        "tolerationName": "booting",
+        "nodeDrainerEnabled": False,
+        "image": "mirror.example.com/node-sitter",
+        "nodeSelector": {"old": "group"},
+    }
+    (tmp_path / "values.json").write_text(json.dumps({first.get(name, name): each for name, each in by_hand.items()}))
+    source = write_chart(tmp_path / "first", first)
+    lab.helm("install", "node-sitter", source, "--create-namespace", "--values", tmp_path / "values.json")
+    before = settings_of(lab)
+    lab.vars |= {"node_sitter_chart_source": source, "node_sitter_startup_taint": None}
+
+    result = lab.converge()
+    assert (result["changed"], settings_of(lab)) == (True, before)
+    assert "node_sitter_certificates, node_sitter_kubelet_flags, node_sitter_proxy" in result["lines"][0]
+    assert any("The start-up taint booting was set by hand" in each for each in result["warnings"])
+    assert "proxy-password" not in json.dumps(result)
+    values = lab.values("node-sitter")
+    assert (values["image"], values["nodeSelector"]) == (by_hand["image"], SPOT)
+    assert {"key": "booting", "operator": "Exists", "effect": ""} in values["tolerations"]
+    assert not lab.converge()["changed"]
+
+    lab.vars["node_sitter_chart_source"] = write_chart(tmp_path / "then", then)
+    lab.converge(node_sitter_kubelet_flags=["--max-pods=9"])
+    assert settings_of(lab) == before | {"CUSTOM_KUBELET_FLAGS": "--max-pods=9"}
+    lab.converge()
+    assert settings_of(lab) == before | {"CUSTOM_KUBELET_FLAGS": None}
 
 
 def test_a_chart_that_reads_neither_spelling_is_refused(lab, tmp_path):

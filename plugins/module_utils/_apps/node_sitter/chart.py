@@ -44,11 +44,10 @@ def values_for(wanted: Wanted, chart: Chart) -> Json:
 
 def lost_settings(wanted: Wanted, rendered: Rendered) -> Iterator[str]:
     """No message quotes a value, since the proxy's may hold a password."""
-    daemon_sets = [each for each in rendered.lasting if each["kind"] == "DaemonSet"]
-    if not daemon_sets:
+    if not any(each["kind"] == "DaemonSet" for each in rendered.lasting):
         yield "The chart has no DaemonSet, so it would configure no Node. Check node_sitter_chart_source."
         return
-    environment = dict(_environment(daemon_sets, rendered.lasting))
+    environment = environment_of(rendered.lasting)
     for setting, value in wanted.items():
         found = environment.get(setting.environment, "").strip()
         # The script takes any text for true, "false" too.
@@ -61,8 +60,13 @@ def lost_settings(wanted: Wanted, rendered: Rendered) -> Iterator[str]:
         )
 
 
-def _environment(daemon_sets: Sequence[Json], objects: Sequence[Json]) -> Iterator[tuple[str, str]]:
-    for spec in (each["spec"]["template"]["spec"] for each in daemon_sets):
+def environment_of(objects: Sequence[Json]) -> dict[str, str]:
+    """That of the DaemonSet's containers."""
+    return dict(_environment(objects))
+
+
+def _environment(objects: Sequence[Json]) -> Iterator[tuple[str, str]]:
+    for spec in (each["spec"]["template"]["spec"] for each in objects if each["kind"] == "DaemonSet"):
         for container in (*(spec.get("containers") or ()), *(spec.get("initContainers") or ())):
             for source in container.get("envFrom") or ():
                 yield from _data(objects, "ConfigMap", source.get("configMapRef")).items()

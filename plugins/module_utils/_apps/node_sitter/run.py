@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
+from ..._charts.helm.storage import list_releases
 from ..._charts.planner import ReleasePlan
 from ..._charts.run import ChartRun
 from ..._common.errors import MetalpoolError
@@ -13,12 +14,19 @@ from ..._kube.nodes import list_nodes
 from ..._model.node import Node
 from ..._placement.manifests import workloads_in
 from ..._placement.obstacles import admits
+from .chart import STARTUP_KEY
 from .settings import NodeSitter
+from .takeover import ByHand, set_by_hand
 
 
 def run_node_sitter(sitter: NodeSitter, run: ChartRun) -> None:
+    installed = list_releases(run.client, sitter.release.namespace, sitter.release.name)
+    by_hand = set_by_hand(None if sitter.release.absent else next(iter(installed), None), sitter.stated)
+    sitter = sitter.keeping(by_hand)
     run.outcome.warnings += sitter.warnings
-    [plan] = run.plan([sitter.release])
+    [plan] = run.plan([sitter.release], installed)
+    plan.record = by_hand.left_out_of(plan.record)
+    _report_kept(by_hand, run)
     run.refuse([*run.problems([plan]), *_stranded_hooks(plan, run.nodes.values())])
     try:
         run.carry_out([plan])
@@ -27,6 +35,24 @@ def run_node_sitter(sitter: NodeSitter, run: ChartRun) -> None:
             _report_waiting(sitter, plan, run)
         raise
     _report_waiting(sitter, plan, run)
+
+
+def _report_kept(by_hand: ByHand, run: ChartRun) -> None:
+    """No line quotes a value, since the proxy's may hold a password."""
+    if kept := [
+        *(each.variable for each in by_hand.settings),
+        *(name for name in by_hand.others if name not in by_hand.ignored),
+    ]:
+        run.outcome.lines.append(f"Kept as set by hand: {some(kept)}")
+    if key := by_hand.settings.get(STARTUP_KEY):
+        run.outcome.warnings.append(
+            f"The start-up taint {key} was set by hand, so the roles nodes and flink do not know it. "
+            f"Give it in {STARTUP_KEY.variable}."
+        )
+    run.outcome.warnings += (
+        f"The value {name} was set by hand, but has no effect in this chart. If you need it, set {setting.variable}."
+        for name, setting in by_hand.ignored.items()
+    )
 
 
 def _stranded_hooks(plan: ReleasePlan, nodes: Collection[Node]) -> Iterator[str]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -20,6 +20,7 @@ from ..._nodes.hosts import MARKS
 from ..._pools.startup_taint import STARTUP_TAINT, refuse_permanent_use
 from . import chart
 from .certificates import Certificate, certificate_entries, read_certificates
+from .takeover import ByHand
 
 SKIPPED = "node-sitter is skipped: set node_sitter_pool to turn it on"
 _NAME = "node-sitter"
@@ -118,7 +119,12 @@ class NodeSitterVariables:
         _NAME,
         "A namespace of its own. V(default) is refused, since it misbehaves there.",
     )
-    release: str = variable("node_sitter_release_name", shared.release_name, _NAME, shared.RELEASE_NAME)
+    release: str = variable(
+        "node_sitter_release_name",
+        shared.release_name,
+        _NAME,
+        "The Helm release's name. To take one over, give its name and namespace; values that were set by hand stay.",
+    )
     own_values: Json = variable("node_sitter_values", _other_values, {}, "Other values of the chart.", secret=True)
 
 
@@ -128,10 +134,46 @@ VARIABLES: Declarations = (NodeSitterVariables, STARTUP_TAINT, *_SOURCE)
 
 @dataclass(frozen=True)
 class NodeSitter:
+    """`stated` are the settings that the inventory has. For the others, `wanted` holds the default."""
+
     release: Release
     target: Target
     startup_key: str | None
-    warnings: tuple[str, ...]
+    wanted: chart.Wanted = field(repr=False)
+    stated: frozenset[chart.Setting]
+    expired: tuple[str, ...]
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        if self.release.absent:
+            return ()
+        unguarded = (
+            f"Workloads may start on a new Node of {self.target} before node-sitter has configured it. "
+            f"Create the node group with a taint, and give its key in {STARTUP_TAINT}."
+        )
+        return (
+            *([unguarded] if self.startup_key is None else []),
+            *(
+                f"The certificate {each} in {chart.CERTIFICATES.variable} has expired. Replace it."
+                for each in self.expired
+            ),
+        )
+
+    def keeping(self, by_hand: ByHand) -> NodeSitter:
+        # Nobody has checked how a kept value fares in the chart, so it only has to arrive, as it did.
+        expected = {**self.wanted, **{setting: bool(value) for setting, value in by_hand.settings.items()}}
+        if not expected[chart.PROXY] and chart.NO_PROXY in by_hand.settings:
+            del expected[chart.NO_PROXY]
+        key = str(by_hand.settings.get(chart.STARTUP_KEY, "")) or self.startup_key
+        target = _tolerating(self.target, key)
+        release = replace(
+            self.release,
+            slots=(Slot(target),),
+            inherited=by_hand.others,
+            derive=partial(chart.values_for, {**self.wanted, **by_hand.settings}),
+            inspect=partial(chart.lost_settings, expected),
+        )
+        return replace(self, release=release, target=target, startup_key=key)
 
 
 def read_node_sitter(
@@ -152,22 +194,24 @@ def read_node_sitter(
         refuse_permanent_use(variables, key, settings, ((host.host, read_marks(host, *MARKS)) for host in hosts))
     certificates = read_certificates(variables, chart.CERTIFICATES.variable, given.certificates)
     wanted = _wanted(variables, given, key, certificates)
-    # The chart's own toleration of the start-up taint misses the Job that uninstalls it.
-    startup = (Taint(key, "", ""),) if key else ()
-    target = replace(given.pools or shared.NOWHERE, also_tolerated=(*settings.rule_taints, *startup), every_node=True)
+    target = replace(given.pools or shared.NOWHERE, also_tolerated=settings.rule_taints, every_node=True)
     release = Release(
         name=given.release,
         namespace=given.namespace,
         chart=_NAME,
         source=shared.read_source(variables, _SOURCE, _REGISTRY),
         version=given.version,
-        slots=(Slot(target),),
         values=given.own_values,
-        derive=partial(chart.values_for, wanted),
-        inspect=partial(chart.lost_settings, wanted),
         absent=given.absent,
     )
-    return NodeSitter(release, target, key, () if given.absent else tuple(_warnings(target, key, certificates)))
+    stated = frozenset(each for each in chart.SETTINGS if variables.raw(each.variable) is not None)
+    expired = tuple(each.subject for each in certificates if each.has_expired)
+    return NodeSitter(release, target, key, wanted, stated, expired).keeping(ByHand())
+
+
+def _tolerating(target: Target, key: str | None) -> Target:
+    """The chart's own toleration of the start-up taint misses the Job that uninstalls it."""
+    return replace(target, also_tolerated=(*target.also_tolerated, Taint(key, "", ""))) if key else target
 
 
 def _wanted(
@@ -183,17 +227,6 @@ def _wanted(
         chart.PROXY: given.proxy or "",
         chart.NO_PROXY: given.no_proxy,
     }
-
-
-def _warnings(target: Target, key: str | None, certificates: Iterable[Certificate]) -> Iterator[str]:
-    if key is None:
-        yield (
-            f"Workloads may start on a new Node of {target} before node-sitter has configured it. "
-            f"Create the node group with a taint, and give its key in {STARTUP_TAINT}."
-        )
-    for each in certificates:
-        if each.has_expired:
-            yield f"The certificate {each.subject} in {chart.CERTIFICATES.variable} has expired. Replace it."
 
 
 def _external(settings: shared.ChartSettings, value: object) -> Target:
