@@ -29,7 +29,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 lines:
-  description: What was done to the operator and why, where its pods are, and which deployments were written.
+  description: What was done to the operator and why, where its pods are, and what became of each deployment.
   returned: once the cluster has been read, or when there is nothing to do
   type: list
   elements: str

@@ -20,8 +20,12 @@ vars:
       kind: FlinkDeployment
       metadata: {name: orders}
       spec:
+        flinkVersion: v1_20
         flinkConfiguration:
           kubernetes.operator.deployment.readiness.timeout: 8 min
+        jobManager: {resource: {memory: 2g}}
+        taskManager: {resource: {memory: 4g}}
+        job: {jarURI: "local:///opt/flink/usrlib/orders.jar", parallelism: 2}
 
 machines:
   services1:

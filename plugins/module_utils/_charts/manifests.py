@@ -23,7 +23,8 @@ def by_state(variables: Variables, name: str | Variable, entries: Iterable[Json]
 
     An entry with a wrong `state` is reported under the variable's `name`, and is in neither.
     """
-    present, absent = [], []
+    present: list[Json] = []
+    absent: list[Json] = []
     for entry in entries:
         with variables.checking(name, title(entry)):
             if _is_absent(entry):

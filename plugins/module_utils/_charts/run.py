@@ -183,7 +183,7 @@ class ChartRun:
         except MetalpoolError as error:
             raise MetalpoolError(secrets.scrub(str(error))) from None
 
-    def delete(self, manifests: Sequence[Json], namespace: str = "default") -> None:
+    def delete(self, manifests: Sequence[Json], namespace: str = "default", wait: bool = True) -> None:
         """Waits until they are gone, since an operator must outlive the objects that it has to clean up."""
         present = [(each, live) for each in manifests if (live := self.objects.find(each, namespace))]
         with self._writing(present):
@@ -197,7 +197,7 @@ class ChartRun:
         def remaining() -> list[str]:
             return [f"{changes.title(each)} to go" for each, _live in present if self.objects.find(each, namespace)]
 
-        if not self.mode.check and (left := wait_until(remaining, self.settings.timeout, self.mode.progress)):
+        if wait and not self.mode.check and (left := wait_until(remaining, self.settings.timeout, self.mode.progress)):
             raise MetalpoolError(f"Waited {self.settings.timeout} s for {some(left)}. Look at their finalizers.")
 
     def _writing(self, work: Sequence[object]) -> AbstractContextManager[None]:

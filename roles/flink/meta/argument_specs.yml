@@ -20,6 +20,7 @@ argument_specs:
       - C(flink_operator_configuration) - Its options, and the defaults for all deployments.
       - C(flink_deployments) - Manifests, as a list or as YAML text. Secrets and other kinds may be
         among them. The pods of another kind, such as a Deployment, are neither placed nor checked.
+        C(state) beside C(kind), set to V(absent), removes an object; leaving its entry out does not.
       - C(flink_values) - Other values of the chart.
       - C(flink_chart_password) - The password of that login.
       - C(metalpool_cluster) - The connection options of M(metalpool.k8s.node_state), such as C(kubeconfig)

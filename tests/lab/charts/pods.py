@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 from tests.lab.api import ApiError
+from tests.lab.charts import flink
 from tests.lab.processes import wait_for
 
 # Holds the cluster-wide objects that an operator makes when it starts, as JSON.
@@ -26,6 +27,7 @@ def start(api, pod):
         _create(api, manifest)
     _register_drivers(api, pod)
     _lift_startup_taint(api, pod)
+    flink.start(api, pod)
 
 
 def stop(api, pod):

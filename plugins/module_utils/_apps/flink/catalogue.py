@@ -124,6 +124,8 @@ _RENAMED = {
     "reconciler.reschedule.interval": "reconcile.interval",
     "session.block-on-unmanaged-jobs": "session.deletion.block-on-unmanaged-jobs",
 }
+# Old names that came after the oldest release. The option's own release is that of its present name.
+_RENAMED_SINCE = {f"{PREFIX}session.block-on-unmanaged-jobs": (1, 13)}
 # Under these, any name is possible.
 _FAMILIES = {
     "default-configuration.": OPERATOR,
@@ -156,6 +158,11 @@ def _option(scope: str, name: str, kind: str, since: str = "") -> Option:
 
 _LISTED = [_option(scope, *line.split()) for scope, table in _TABLES.items() for line in table.strip().splitlines()]
 OPTIONS = {option.key: option for option in _LISTED}
+
+
+def first_release(key: str, option: Option) -> Series:
+    """The first that takes the option under this name."""
+    return _RENAMED_SINCE.get(key, option.since)
 
 
 def find_option(key: str) -> Option | None:

@@ -13,7 +13,19 @@ from ..._common.errors import InvalidValueError
 from ..._common.text import suggestion
 from ..._common.variables import Variables
 from ..._model.node import Json
-from .catalogue import BLUE_GREEN, JOB, NEWEST, OPERATOR, OPTIONS, PREFIX, Option, Series, find_option, spelled
+from .catalogue import (
+    BLUE_GREEN,
+    JOB,
+    NEWEST,
+    OPERATOR,
+    OPTIONS,
+    PREFIX,
+    Option,
+    Series,
+    find_option,
+    first_release,
+    spelled,
+)
 from .kinds import parse
 from .limits import Limit
 
@@ -50,23 +62,23 @@ class Checker:
 
     def of_operator(self, variables: Variables, tree: Json) -> dict[str, str]:
         """A per-job option, or one of Flink's own, is the default for all deployments here."""
-        flat = _flattened(variables, OPERATOR_CONFIGURATION, tree)
-        for key, text in flat.items():
+        options = _flattened(variables, OPERATOR_CONFIGURATION, tree)
+        for key, text in options.items():
             with variables.checking(OPERATOR_CONFIGURATION, key):
                 if not text or re.search(r"[#\n\r]", key + text) or re.search(r"\s", key):
                     raise InvalidValueError("the operator's file cannot hold a '#', a line break or an empty value")
                 name = _defaulted(key) if key.startswith(f"{PREFIX}default-configuration.") else key
                 self._check(OPERATOR_CONFIGURATION, name, text, (JOB, OPERATOR))
-        return flat
+        return options
 
     def of_deployment(self, variables: Variables, name: str, tree: Json, scope: str = JOB) -> dict[str, str]:
-        flat = _flattened(variables, name, tree)
-        for key, text in flat.items():
+        options = _flattened(variables, name, tree)
+        for key, text in options.items():
             with variables.checking(name, key):
                 option = self._check(variables.name(name), key, text, (scope,))
                 if option and (limit := self.limits.get(option.key)):
                     limit.check(option.kind, text)
-        return flat
+        return options
 
     def _check(self, where: str, key: str, text: str, scopes: tuple[str, ...]) -> Option | None:
         for pattern, refusal in _REFUSED.items():
@@ -77,9 +89,9 @@ class Checker:
             return self._unknown(where, key)
         if option.scope not in scopes:
             raise InvalidValueError(_HOMES[option.scope])
-        if option.since > self.series:
+        if (since := first_release(key, option)) > self.series:
             raise InvalidValueError(
-                f"the operator {spelled(self.series)} would ignore it; it needs {spelled(option.since)} or later"
+                f"the operator {spelled(self.series)} would ignore it; it needs {spelled(since)} or later"
             )
         parse(option.kind, text)
         return option
@@ -99,6 +111,12 @@ class Checker:
         return Option(key, JOB)
 
 
+def flat(tree: object) -> dict[str, str]:
+    """Configuration that needs no check, as that of a live object."""
+    found = leaves(tree) if isinstance(tree, Mapping) else ()
+    return {".".join(path): ";".join(map(str, each)) if isinstance(each, list) else str(each) for path, each in found}
+
+
 def _defaulted(key: str) -> str:
     """The option that a key under `default-configuration` gives a default for."""
     found = _DEFAULTS.fullmatch(key)
@@ -111,14 +129,14 @@ def _defaulted(key: str) -> str:
 
 def _flattened(variables: Variables, name: str, tree: Json) -> dict[str, str]:
     """As the operator flattens it. A key given both nested and dotted could otherwise hide from its limit."""
-    flat: dict[str, str] = {}
+    options: dict[str, str] = {}
     for path, value in leaves(tree):
         key = ".".join(path).strip()
         with variables.checking(name, key):
-            if key in flat:
+            if key in options:
                 raise InvalidValueError("is given twice; keep one")
-            flat[key] = ";".join(_texts(value if isinstance(value, list) else [value]))
-    return flat
+            options[key] = ";".join(_texts(value if isinstance(value, list) else [value]))
+    return options
 
 
 def _texts(items: list[object]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from ..._charts.changes import title
+from ..._charts.changes import identity, title
 from ..._charts.target import Target
 from ..._charts.values import Path, merged, nested, placed, without
 from ..._common.documents import dig
@@ -20,8 +20,8 @@ from .configuration import Checker
 GROUP = "flink.apache.org"
 DEPLOYMENTS = "flink_deployments"
 ROLES = ("jobManager", "taskManager")
-_SESSION_JOB, _BLUE_GREEN = "FlinkSessionJob", "FlinkBlueGreenDeployment"
-SPECS = {"FlinkDeployment": ("spec",), _SESSION_JOB: ("spec",), _BLUE_GREEN: ("spec", "template", "spec")}
+CLUSTER, SESSION_JOB, BLUE_GREEN_KIND = "FlinkDeployment", "FlinkSessionJob", "FlinkBlueGreenDeployment"
+SPECS = {CLUSTER: ("spec",), SESSION_JOB: ("spec",), BLUE_GREEN_KIND: ("spec", "template", "spec")}
 POD = ("podTemplate", "spec")
 PLACEMENT = (("nodeName",), ("nodeSelector",), ("affinity", "nodeAffinity"), ("tolerations",))
 
@@ -35,8 +35,10 @@ class Deployment:
     account: str | None = None
 
     @property
-    def is_flinks(self) -> bool:
-        return bool(self.manifest["apiVersion"].startswith(f"{GROUP}/"))
+    def is_run(self) -> bool:
+        """Whether the operator validates it and runs it. A canary only tests that the operator is alive."""
+        is_canary = str(dig(self.manifest, "metadata", "labels", f"{GROUP}/canary")).lower() == "true"
+        return is_flinks(self.manifest) and self.manifest["kind"] in SPECS and not is_canary
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,34 @@ class Defaults:
     account: str
 
 
+def is_flinks(manifest: Json) -> bool:
+    return bool(manifest["apiVersion"].startswith(f"{GROUP}/"))
+
+
+def spec_of(manifest: Json) -> Json:
+    return dig(manifest, *SPECS[manifest["kind"]]) or {}
+
+
+def session_of(manifest: Json, home: str) -> Json | None:
+    """A manifest that only names the cluster of a session job."""
+    name = dig(manifest, "spec", "deploymentName")
+    if not (name and is_flinks(manifest) and manifest["kind"] == SESSION_JOB):
+        return None
+    metadata = {"name": str(name), "namespace": identity(manifest, home)[1]}
+    return {"apiVersion": manifest["apiVersion"], "kind": CLUSTER, "metadata": metadata}
+
+
+def located(manifest: Json, home: str) -> str:
+    return f"{title(manifest)} in {identity(manifest, home)[1]}"
+
+
 def pools_variable(role: str) -> str:
     return f"flink_{role.lower()}_pools"
 
 
 def read_deployment(variables: Variables, manifest: Json, checker: Checker, defaults: Defaults) -> Deployment:
     kind = manifest["kind"]
-    if kind not in SPECS or not Deployment(manifest).is_flinks:
+    if kind not in SPECS or not is_flinks(manifest):
         if _runs_pods(manifest):
             checker.warnings.append(
                 f"{title(manifest)} in {DEPLOYMENTS} runs pods, which are neither placed on a pool nor checked. "
@@ -66,10 +89,10 @@ def read_deployment(variables: Variables, manifest: Json, checker: Checker, defa
     spec = dict(_block(manifest, path))
     if given := _block(spec, ("flinkConfiguration",)):
         spec["flinkConfiguration"] = checker.of_deployment(fields, "flinkConfiguration", given)
-    if kind == _BLUE_GREEN and (given := _block(manifest, ("spec", "configuration"))):
+    if kind == BLUE_GREEN_KIND and (given := _block(manifest, ("spec", "configuration"))):
         checked = checker.of_deployment(fields, "configuration", given, BLUE_GREEN)
         manifest = _with(manifest, ("spec", "configuration"), checked)
-    if kind == _SESSION_JOB:  # It runs in the pods of its session cluster.
+    if kind == SESSION_JOB:  # It runs in the pods of its session cluster.
         return Deployment(_with(manifest, path, spec))
 
     pods = []

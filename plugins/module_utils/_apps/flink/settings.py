@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..._charts import settings as shared
 from ..._charts.changes import identity, repeats, title
+from ..._charts.manifests import by_state
 from ..._charts.release import Release, Slot
 from ..._charts.target import Target
 from ..._common import values
 from ..._common.documents import dig
-from ..._common.errors import InvalidValueError
+from ..._common.errors import InvalidValueError, Problems
 from ..._common.syntax import dns_label
 from ..._common.variables import Declarations, Variable, Variables, variable
 from ..._model.node import Json
@@ -20,7 +21,7 @@ from ..._pools.startup_taint import STARTUP_TAINT
 from . import chart
 from .catalogue import NEWEST, OLDEST, Series, series_of, spelled
 from .configuration import OPERATOR_CONFIGURATION, Checker
-from .deployments import DEPLOYMENTS, ROLES, Defaults, Deployment, pools_variable, read_deployment
+from .deployments import DEPLOYMENTS, ROLES, Defaults, Deployment, is_flinks, pools_variable, read_deployment
 from .limits import LIMITS, read_limits
 
 _SWITCHES = ("flink_operator_version", "flink_operator_pool", "flink_state", OPERATOR_CONFIGURATION, DEPLOYMENTS)
@@ -72,7 +73,8 @@ class FlinkVariables:
         shared.manifests,
         [],
         "Manifests, as a list or as YAML text. Secrets and other kinds may be among them. The pods of another kind, "
-        "such as a Deployment, are neither placed nor checked.",
+        "such as a Deployment, are neither placed nor checked. C(state) beside C(kind), set to V(absent), removes an "
+        "object; leaving its entry out does not.",
         secret=True,
     )
     watched: tuple[str, ...] = variable(
@@ -113,17 +115,22 @@ class Flink:
     watched: tuple[str, ...]
     home: str
     deployments: tuple[Deployment, ...]
+    absent: tuple[Json, ...]
     startup_key: str | None
     warnings: tuple[str, ...]
+
+    def will_watch(self, namespace: str) -> bool:
+        return not self.release.absent and (not self.watched or namespace in self.watched)
 
 
 def read_flink(variables: Variables, settings: shared.ChartSettings) -> Flink | None:
     """None if Flink is not configured."""
     if all(values.is_empty(variables.raw(name)) for name in _SWITCHES):
         return None
-    # On the way out, the deployments are not looked at.
-    skipped: dict[str, list[Json]] = {"manifests": []} if variables.raw("flink_state") == "absent" else {}
-    given = variables.load(FlinkVariables, {"pool": settings.target}, **skipped)
+    # On the way out, only the entries that are to be absent count, and no mistake among the others is in the way.
+    reader = replace(variables, problems=Problems()) if variables.raw("flink_state") == "absent" else variables
+    entries = reader.read(DEPLOYMENTS, shared.manifests, list[Json]())
+    given = variables.load(FlinkVariables, {"pool": settings.target}, manifests=entries)
     if not given.absent:
         variables.require("flink_operator_version", f"the operator's version, such as {spelled(NEWEST)}.0")
         variables.require("flink_operator_pool", "the pool for the operator")
@@ -148,22 +155,29 @@ def read_flink(variables: Variables, settings: shared.ChartSettings) -> Flink | 
         for role, each in _POOLS.items()
     }
     defaults = Defaults(pools, settings.target, account)
-    deployments = () if given.absent else _deployments(variables, given, checker, defaults, home)
+    for repeat in repeats(entries, home):
+        reader.reject(DEPLOYMENTS, repeat)
+    present, absent = by_state(reader, DEPLOYMENTS, entries)
+    deployments = () if given.absent else _deployments(variables, present, given.watched, checker, defaults, home)
     key = variables.get(STARTUP_TAINT)
-    return Flink(release, series, configuration, given.watched, home, deployments, key, tuple(checker.warnings))
+    return Flink(
+        release, series, configuration, given.watched, home, deployments, tuple(absent), key, tuple(checker.warnings)
+    )
 
 
 def _deployments(
-    variables: Variables, given: FlinkVariables, checker: Checker, defaults: Defaults, home: str
+    variables: Variables,
+    manifests: list[Json],
+    watched: tuple[str, ...],
+    checker: Checker,
+    defaults: Defaults,
+    home: str,
 ) -> tuple[Deployment, ...]:
-    manifests, watched = given.manifests, given.watched
-    for repeat in repeats(manifests, home):
-        variables.reject(DEPLOYMENTS, repeat)
     found = []
     for manifest in manifests:
         with variables.checking(DEPLOYMENTS, title(manifest)):
             found.append(read_deployment(variables, manifest, checker, defaults))
             namespace = identity(manifest, home)[1]
-            if found[-1].is_flinks and watched and namespace not in watched:
+            if is_flinks(manifest) and watched and namespace not in watched:
                 raise InvalidValueError(f"the operator would not see it; add {namespace} to flink_watch_namespaces")
     return tuple(found)

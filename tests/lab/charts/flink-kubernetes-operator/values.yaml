@@ -1,6 +1,8 @@
 ---
 watchNamespaces: []
-webhook: {create: true}
+webhook:
+  create: true
+  keystore: {passwordSecretRef: {name: flink-webhook, key: password}}
 jobServiceAccount: {name: flink}
 operatorPod: {annotations: {}, nodeSelector: {}, affinity: {}, tolerations: []}
 operatorHealth: {port: 8085}

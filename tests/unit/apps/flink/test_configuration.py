@@ -75,6 +75,15 @@ def test_what_the_operator_would_ignore_or_reject_is_refused(key, value, said):
     assert said in line
 
 
+def test_an_old_name_is_valid_from_the_release_that_brought_it():
+    old, new = ({f"{OP}session.{middle}block-on-unmanaged-jobs": "false"} for middle in ("", "deletion."))
+    for version in ("1.13.0", "1.14.0", "1.15.0"):
+        assert written(manifest(flinkConfiguration=old), operator_version=version)["flinkConfiguration"] == old
+        assert read(operator_configuration=old, operator_version=version).configuration == old
+    assert "needs 1.13 or later" in job_refusal(old, operator_version="1.12.1")
+    assert "needs 1.15 or later" in job_refusal(new, operator_version="1.14.0")
+
+
 def test_options_are_judged_by_the_operators_version():
     recent, future = {f"{OP}session.deletion.block-on-session-jobs": False}, {f"{OP}job.hibernate": True}
     assert "needs 1.15 or later" in job_refusal(recent, operator_version="1.14.0")

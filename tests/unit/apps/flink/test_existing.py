@@ -19,7 +19,8 @@ def test_a_job_moves_only_with_an_upgrade_mode(pools, dry_run):
     live, wanted = placed(job=JOB | {"upgradeMode": "savepoint"}), placed(pools, job=JOB)
     [said] = hazards(wanted, live, wanted if dry_run else None)
     assert "FlinkDeployment orders in jobs would be placed anew" in said
-    assert "spec.job.upgradeMode: savepoint or last-state to keep the state, or stateless" in said
+    assert "spec.job.upgradeMode: stateless to drop the state, or to keep it, last-state with" in said
+    assert all(name in said for name in ("state.checkpoints.dir", "state.savepoints.dir"))
     for mode in ("savepoint", "last-state", "stateless"):
         wanted = placed(pools, job=JOB | {"upgradeMode": mode})
         assert not list(hazards(wanted, live, wanted if dry_run else None))

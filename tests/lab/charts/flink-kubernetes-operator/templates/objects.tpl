@@ -24,6 +24,9 @@ data:
   flink-conf.yaml: |
     {{- index .Values.defaultConfiguration "flink-conf.yaml" | nindent 4 }}
     kubernetes.operator.health.probe.port: {{ .Values.operatorHealth.port }}
+    {{- with .Values.watchNamespaces }}
+    kubernetes.operator.watched.namespaces: {{ join "," . }}
+    {{- end }}
 {{- range .Values.watchNamespaces | default (list .Release.Namespace) }}
 ---
 apiVersion: v1
@@ -35,4 +38,16 @@ metadata: {name: {{ $.Values.jobServiceAccount.name }}, namespace: {{ . }}}
 apiVersion: cert-manager.io/v1
 kind: Certificate
 metadata: {name: flink-webhook}
+spec:
+  commonName: flink-webhook
+  dnsNames: [flink-webhook.{{ .Release.Namespace }}.svc]
+  secretName: flink-webhook-certificate
+  issuerRef: {kind: Issuer, name: flink-webhook}
+  keystores:
+    pkcs12: {create: true, passwordSecretRef: {{ toJson .Values.webhook.keystore.passwordSecretRef }}}
+---
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata: {name: flink-webhook}
+spec: {selfSigned: {}}
 {{- end }}
