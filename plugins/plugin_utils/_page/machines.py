@@ -8,21 +8,22 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...module_utils._model.node import Json
-from ...module_utils._report.attention import PART_FIELDS, ROUTINE, remarks_by_host, urgency
+from ...module_utils._report.attention import PART_FIELDS, ROUTINE, remarks_by_host, urgency, widespread
 from ...module_utils._report.versions import CURRENT
 from .index import component_states
 
 _PART_LABELS = dict(zip(PART_FIELDS, ("Location", "Model", "Part", "Spare", "Serial"), strict=True))
 # A word, or an option with its value. A name that a line's end cuts at a hyphen gets typed wrongly.
-_UNBROKEN = re.compile(r"-[^ ]+ +[^ -][^ ]* *|[^ ]+ *")
+_UNBROKEN = re.compile(r"(?:-[^ ]+ +)?[^ ]+ *")
 
 
 def machine_rows(report: Json) -> list[dict[str, Any]]:
     """In the order of the report's `attention`, and then the rest."""
     remarks, attention = remarks_by_host(report), defaultdict(list)
+    common = widespread(report["attention"])
     for entry in report["attention"]:
-        attention[entry["host"]].append({**entry, "ticket": _ticket(entry["part"] or {})})
-    places = {host: place for place, host in enumerate(attention)}
+        sharing = len(common.get(entry["summary"], ()))
+        attention[entry["host"]].append({**entry, "ticket": _ticket(entry["part"] or {}), "sharing": sharing})
 
     def row(machine: Json) -> dict[str, Any]:
         entries = attention.get(machine["host"], [])
@@ -36,8 +37,7 @@ def machine_rows(report: Json) -> list[dict[str, Any]]:
             "facts": _facts(machine) if machine["hardware"] else {},
         }
 
-    rows = map(row, report["machines"])
-    return sorted(rows, key=lambda each: (places.get(each["host"], len(places)), urgency(each["remarks"])))
+    return sorted(map(row, report["machines"]), key=lambda each: urgency(each["remarks"]))
 
 
 def _ticket(part: Json) -> dict[str, str]:

@@ -1,17 +1,7 @@
-"""A lab fleet with one of everything that the report shows.
+"""A lab fleet with one of everything that the report shows."""
 
-python -m tests.integration.report.showcase docs/images/report.png
-"""
-
-import sys
-import tempfile
-from pathlib import Path
-
-from tests.integration.report.browser import running_browser
 from tests.lab.bmc import build_server
 from tests.lab.bmc.trees import system_of
-from tests.lab.cluster import running_cluster
-from tests.lab.fleet import running_fleet
 
 DRIVER = "secrets.stackable.tech"
 FENCE = "storage=critical:NoSchedule"
@@ -51,22 +41,3 @@ def build_showcase(fleet):
     fleet.bmcs["data2"].fail("disk")
     fleet.bmcs["gpu2"].fail("fan", "Warning")
     fleet.bmcs["web2"].inject("down")
-
-
-def main(picture):
-    with (
-        tempfile.TemporaryDirectory(prefix="metalpool-lab-") as scratch,
-        running_cluster(Path(scratch) / "cluster") as cluster,
-        running_fleet(cluster, Path(scratch)) as fleet,
-    ):
-        build_showcase(fleet)
-        html = Path(scratch) / "report.html"
-        print(fleet.run("-e", f"report_html={html}", playbook="metalpool.k8s.report"))
-        with running_browser() as browser:
-            page = browser.new_page(viewport={"width": 1360, "height": 800})
-            page.goto(html.as_uri())
-            page.screenshot(path=picture, full_page=True)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -60,9 +60,19 @@ def test_the_page_opens_with_what_needs_attention_worst_first(show):
         assert [text for text in told if text and text not in case] == []
 
 
+def test_a_trouble_that_the_whole_fleet_shares_says_so_and_buries_nothing(show):
+    world = World().add(*(f"a{number}" for number in range(60)), hardware=fault("network", "Warning", "port 2"))
+    page = show(report_of(world.add("z", hardware=fault("fans", "Warning", "Fan 1")).settle()))
+    assert page.locator(".case h3:visible").all_inner_texts() == ["z", "a0", "a1", "a2", "a3"]
+    assert "port 2 · on 60 machines" in page.locator(".case").nth(1).inner_text()
+    page.get_by_text("56 more").click()
+    page.get_by_role("link", name="The table has the other 11").click()
+    expect(page.locator("tbody a").first).to_be_focused()
+
+
 def test_a_healthy_fleet_says_so(show):
     page = show(report_of(World().add("a", "b", hardware=SERVER).settle()))
-    assert words(page, "#attention") == "Nothing is broken, and no change is held"
+    assert words(page, "#attention") == "No fault was found, and no change is held"
     assert "The inventory covers every Node" in words(page, "#others")
 
 

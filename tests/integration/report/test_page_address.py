@@ -65,7 +65,7 @@ def test_a_link_to_what_has_gone_says_so(show):
     page.keyboard.press("Escape")
     page.wait_for_url("**/*sort=nothing")
     assert names(page) == []
-    assert words(page, "#reading") == "No machine in this report counts as “pool: old”."
+    assert words(page, "#reading") == 'No machine in this report counts as "pool: old".'
     page.locator("#picked button").click()
     assert len(names(page)) == 6
 

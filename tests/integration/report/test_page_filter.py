@@ -152,8 +152,8 @@ def test_a_label_selector_finds_what_the_scheduler_would(datacentre, selector):
 @pytest.mark.parametrize(
     ("query", "complaint"),
     [
-        ("helth:degraded", "There is no field “helth”. Did you mean health?"),
-        ("rack3 colour:red", "There is no field “colour”"),
+        ("helth:degraded", 'There is no field "helth". Did you mean health?'),
+        ("rack3 colour:red", 'There is no field "colour"'),
         ("health:bad", "It takes OK, Degraded, Unknown."),
         ("health:", "Give a value"),
         ("pool:dat", "It takes gpu, data, services"),
@@ -169,8 +169,8 @@ def test_a_label_selector_finds_what_the_scheduler_would(datacentre, selector):
         ("!rack=rack1", "is not a label selector"),
         ("-rack=rack1", "is not a label selector"),
         ("rack>two", "needs a whole number"),
-        ("rack1 or rack2", "There is no “or”"),
-        ("not degraded", "There is no “not”"),
+        ("rack1 or rack2", 'There is no "or"'),
+        ("not degraded", 'There is no "not"'),
     ],
 )
 def test_a_query_that_cannot_be_read_gives_a_reason_and_no_list(datacentre, query, complaint):
@@ -178,6 +178,7 @@ def test_a_query_that_cannot_be_read_gives_a_reason_and_no_list(datacentre, quer
     assert complaint in words(datacentre, "#reading")
     assert datacentre.locator("#search").get_attribute("aria-invalid") == "true"
     assert datacentre.get_by_text("No machine matches").is_hidden()
+    assert (words(datacentre, "#shown"), datacentre.locator("#chips").is_visible()) == ("", False)
 
 
 @pytest.mark.parametrize(
@@ -204,7 +205,7 @@ def test_each_row_shows_what_matched_and_the_page_how_it_read_the_query(datacent
     assert set(datacentre.locator(f"{row} mark").all_inner_texts()) == {
         *("node41", "iLO 5", "bay 3", "Bay 3", "rack=rack3", "kafka")
     }
-    assert "“node41” finds 1 “iLO 5” finds 59 “bay 3” finds 1 rack=rack3 finds 20" in words(datacentre, "#reading")
+    assert '"node41" finds 1 "iLO 5" finds 59 "bay 3" finds 1 rack=rack3 finds 20' in words(datacentre, "#reading")
     expect(
         datacentre.get_by_text("Not searched: the facts of 2 unreadable BMCs, and 4 Nodes of no host")
     ).to_be_visible()

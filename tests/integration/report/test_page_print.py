@@ -68,12 +68,12 @@ def test_an_open_machine_prints_as_a_ticket_of_one_sheet(show, width):
 
 
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
-def test_a_ticket_of_24_dead_drives_and_110_pods_is_still_one_sheet(show, paper):
+def test_a_ticket_of_50_dead_drives_and_110_pods_is_still_one_sheet(show, paper):
     drives = [
-        fault("storage", "Critical", f"bay {bay}", model="MO003200KXAVU", serial=f"S4Y{bay}Z") for bay in range(24)
+        fault("storage", "Critical", f"bay {bay}", model="MO003200KXAVU", serial=f"S4Y{bay}Z") for bay in range(50)
     ]
     world = World().add("a", hardware=drives[0] | {"health.findings": [each["health.findings"][0] for each in drives]})
     for number in range(110):
         world.add_pod(f"a-deployment-with-a-long-name-7d4b9c8f6d-{number}", "a")
     (sheet,) = printed(show(report_of(world), "#machine=a"), paper)
-    assert missing([*(f"S4Y{bay}Z" for bay in range(24)), "Pods 110", "and 90 more"], sheet) == []
+    assert missing([*(f"S4Y{bay}Z" for bay in range(50)), "Pods 110", "and 90 more"], sheet) == []

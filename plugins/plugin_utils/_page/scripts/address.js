@@ -7,6 +7,8 @@ function viewInAddress() {
 }
 
 function addressOf(view) {
-  const pairs = Object.entries(view).flatMap(([name, value]) => [value].flat().filter(Boolean).map((each) => [name, each]));
+  const pairs = Object.entries(view)
+    .flatMap(([name, value]) => [value].flat().map((each) => [name, each]))
+    .filter(([, value]) => value);
   return `#${new URLSearchParams(pairs)}`.replace(/%3A|%2F/g, decodeURIComponent);
 }

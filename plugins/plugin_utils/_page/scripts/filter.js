@@ -42,9 +42,13 @@ function showFilter({ q, pick }) {
   showRows(terms, kept);
   showPicks(pick, byText);
   document.body.classList.toggle("filtered", filtered);
-  byId("shown").textContent = filtered ? `${kept.length} of ${hosts.length}` : hosts.length;
+  // A query that cannot be read gets no counts at all: "0 Degraded" would pass for good news.
+  document.body.classList.toggle("unread", Boolean(error));
+  byId("shown").textContent = error ? "" : filtered ? `${kept.length} of ${hosts.length}` : hosts.length;
   byId("nothing").hidden = Boolean(kept.length || error);
-  const gone = pick.filter((name) => !byName.has(name)).map((name) => `No machine in this report counts as “${titleOf(name)}”.`);
+  const gone = pick
+    .filter((name) => !byName.has(name))
+    .map((name) => `No machine in this report counts as "${titleOf(name)}".`);
   const cautions = [error, ...terms.map((term) => term.caution), ...gone].filter(Boolean);
   byId("reading").replaceChildren(
     ...terms.map((term) => element("li", {}, element("code", {}, term.text), ` finds ${hostsKept([term]).length}`)),

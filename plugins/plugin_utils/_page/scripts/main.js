@@ -26,6 +26,11 @@ function closeMachine() {
   else go({ machine: "" });
 }
 
+function clearFilter() {
+  go({ q: "", pick: [] }, true);
+  search.focus();
+}
+
 function toggle(picker) {
   const name = picker.dataset.pick;
   const adds = !view.pick.includes(name);
@@ -52,7 +57,7 @@ const ACTIONS = {
   "a[href='#machines']": goToRows,
   ".more": (more) => linkOf(more.closest("tr")).click(),
   ".copy": copy,
-  "#clear": () => (go({ q: "", pick: [] }, true), search.focus()),
+  "#clear": clearFilter,
   "#print": () => print(),
   "#close": closeMachine,
 };

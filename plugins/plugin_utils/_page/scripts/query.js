@@ -27,13 +27,13 @@ function readSelector(text) {
   // A key alone could be any word, so it counts as one only where it cannot be much else.
   const onlyKeys = read.every(([, key]) => labels.has(key)) && (read.length > 1 || read[0]?.[1].includes("/"));
   if (forced && !read.length) malformed(text);
-  if (forced || onlyKeys || read.some(([, , operator]) => operator)) return [read.map((each) => labelTerm(...each)), rest];
-  return undefined;
+  const isSelector = forced || onlyKeys || read.some(([, , operator]) => operator);
+  return isSelector ? [read.map((each) => labelTerm(...each)), rest] : undefined;
 }
 
 function malformed(text) {
   fail(
-    `“${text}” is not a label selector. Write key=value, key!=value, key in (a, b), key notin (a, b) or !key. ` +
+    `"${text}" is not a label selector. Write key=value, key!=value, key in (a, b), key notin (a, b) or !key. ` +
       "To look for such text, put it in quotes.",
   );
 }
@@ -53,8 +53,8 @@ function readToken(text) {
   }
   if (field?.toLowerCase() === "label") fail("To leave out a label, write !key or key!=value.");
   const unquoted = body.replace(/"[^"]*"/g, "");
-  const [, key, word] = text.match(/^(\S+)\s+(in|notin)\b/) ?? [];
-  if (!field && (/[=<>!]/.test(unquoted) || word === "notin" || labels.has(key) || /^\S+\s+in\s*\(/.test(text))) malformed(text);
+  const startsSet = /^\S+\s+(notin\b|in\s*\()/.test(text) || labels.has(text.match(/^(\S+)\s+in\b/)?.[1]);
+  if (!field && (startsSet || /[=<>!]/.test(unquoted))) malformed(text);
   // A comma separates alternatives, except at the end of a word.
   const items = field || /[^,],[^,]/.test(body) ? (body.match(/(?:"[^"]*"|[^,"])+/g) ?? []) : [body];
   const values = items.map((each) => each.replaceAll('"', ""));
@@ -89,7 +89,7 @@ function joined(token, next) {
 
 function readQuery(query) {
   const read = [];
-  let rest = query.replace(/[“”„]/g, '"');
+  let rest = query.replace(/[\u201c-\u201e]/g, '"');
   while ((rest = rest.trim())) {
     const selector = readSelector(rest);
     const [next, after] = selector ?? readToken(rest);
@@ -101,7 +101,8 @@ function readQuery(query) {
   return read.map((each) => {
     if (each.found) return each;
     if (each.open && !each.field && /^(and|or|not|&+|\|+)$/i.test(each.values[0])) {
-      fail(`There is no “${each.values[0]}”: every term must match. Write pool:a,b for either, and -word to leave out.`);
+      const remedy = "Write pool:a,b for either, and -word to leave out.";
+      fail(`There is no "${each.values[0]}": every term must match. ${remedy}`);
     }
     const term = termOf(each);
     return { ...term, negated: each.negated, text: each.negated ? `not ${term.text}` : term.text };

@@ -22,6 +22,7 @@ function marked(value, pattern) {
 // Marks a match where the row shows it at every width, and lists the others above the remarks.
 function showMatches(row, matches) {
   const places = [linkOf(row), ...row.querySelectorAll(".remarks > li:nth-child(-n + 3)")];
+  const item = (label, ...value) => element("li", {}, element("span", {}, label), " ", ...value);
   const items = [];
   for (const { own, pattern } of matches) {
     // A label such as kubernetes.io/hostname only repeats a name that matched.
@@ -31,10 +32,10 @@ function showMatches(row, matches) {
       place?.replaceChildren(...marked(value, pattern));
       return !place;
     });
-    for (const { field, value } of unseen.slice(0, MATCHES_SHOWN)) items.push([element("span", {}, field), " ", ...marked(value, pattern)]);
-    if (unseen.length > MATCHES_SHOWN) items.push([element("span", {}, `and ${unseen.length - MATCHES_SHOWN} more`)]);
+    for (const { field, value } of unseen.slice(0, MATCHES_SHOWN)) items.push(item(field, ...marked(value, pattern)));
+    if (unseen.length > MATCHES_SHOWN) items.push(item(`and ${unseen.length - MATCHES_SHOWN} more`));
   }
-  const list = element("ul", { className: "matches", ariaLabel: "Matched" }, ...items.map((item) => element("li", {}, ...item)));
+  const list = element("ul", { className: "matches", ariaLabel: "Matched" }, ...items);
   if (items.length) row.lastElementChild.prepend(list);
 }
 
@@ -50,7 +51,8 @@ function showRows(terms, kept) {
   for (const list of body.querySelectorAll(".matches")) list.remove();
   for (const { parentNode } of body.querySelectorAll("mark")) parentNode.replaceChildren(parentNode.textContent);
   const found = terms.map(foundByHost);
-  for (const host of kept) showMatches(rows.get(host), terms.map(({ pattern }, at) => ({ pattern, own: found[at].get(host) })));
+  const matchesOf = (host) => terms.map(({ pattern }, place) => ({ pattern, own: found[place].get(host) }));
+  for (const host of kept) showMatches(rows.get(host), matchesOf(host));
 }
 
 // `sort` is a column's name, with a minus for descending. Without one, the most urgent come first.

@@ -20,7 +20,7 @@ const anyOf = (texts) => new RegExp(texts.map((text) => patternOf(text).source).
 function textTerm(texts) {
   const pattern = anyOf(texts);
   return {
-    text: texts.map((text) => `“${text}”`).join(" or "),
+    text: texts.map((text) => `"${text}"`).join(" or "),
     pattern,
     found: plainEntries.filter(({ value }) => pattern.test(value)),
     caution: labels.has(texts[0]) && `For just the Nodes that have this label, write label:${texts[0]}.`,
@@ -47,13 +47,13 @@ function fieldTerm(name, values) {
   const names = fieldsNamed(name);
   if (!names.length) {
     const near = [...new Set([...fields.keys()].flatMap((each) => each.split(".")))].filter(resembles(name));
-    const remedy = near.length ? `Did you mean ${near.join(" or ")}?` : "“How to filter” lists them.";
-    fail(`There is no field “${name}”. ${remedy} To look for text with a colon, put it in quotes.`);
+    const remedy = near.length ? `Did you mean ${near.join(" or ")}?` : '"How to filter" lists them.';
+    fail(`There is no field "${name}". ${remedy} To look for text with a colon, put it in quotes.`);
   }
-  if (!values.length) fail(`Give a value after “${name}:”. It takes ${takenBy(names)}.`);
+  if (!values.length) fail(`Give a value after "${name}:". It takes ${takenBy(names)}.`);
   const found = values.flatMap((text) => {
     const tests = new Map(names.map((field) => [field, testOf(field, text)]));
-    if (![...tests.values()].some(Boolean)) fail(`“${name}” cannot be “${text}”. It takes ${takenBy(names)}.`);
+    if (![...tests.values()].some(Boolean)) fail(`"${name}" cannot be "${text}". It takes ${takenBy(names)}.`);
     return entries.filter(({ field, value }) => tests.get(field)?.(value));
   });
   return { text: `${name}: ${values.join(" or ")}`, pattern: anyOf(values), found };
@@ -77,7 +77,7 @@ function resembles(name) {
 function labelTerm(text, key, operator, values) {
   const known = labels.get(key) ?? new Map();
   const compares = operator === ">" || operator === "<";
-  if (compares && !/^\d+$/.test(values[0])) fail(`“${text}” needs a whole number after ${operator}.`);
+  if (compares && !/^\d+$/.test(values[0])) fail(`"${text}" needs a whole number after ${operator}.`);
   const test = compares
     ? (value) => /^\d+$/.test(value) && comparison(operator + values[0])(value)
     : (value) => !values.length || values.includes(value);
@@ -94,13 +94,14 @@ function labelTerm(text, key, operator, values) {
 function labelCaution(key, values) {
   if (!labels.has(key)) {
     const near = [...labels.keys()].filter((each) => resembles(key)(each.split("/").at(-1).toLowerCase()));
-    const meant = [...fieldsNamed(key).slice(0, 1).map(() => `${key}:`), ...near].slice(0, 3);
+    const meant = [...(fieldsNamed(key).length ? [`${key}:`] : []), ...near].slice(0, 3);
     return `No Node has the label ${key}.${meant.length ? ` Did you mean ${meant.join(" or ")}?` : ""}`;
   }
   const known = [...labels.get(key).keys()];
   const missing = values.find((value) => !known.includes(value));
   if (missing === undefined) return undefined;
-  return `No Node has ${key}=${missing}. They have ${known.slice(0, 6).join(", ")}${known.length > 6 ? " and more" : ""}.`;
+  const more = known.length > 6 ? " and more" : "";
+  return `No Node has ${key}=${missing}. They have ${known.slice(0, 6).join(", ")}${more}.`;
 }
 
 // Counts of one kind add up, such as two pools. All others narrow each other.
