@@ -44,10 +44,12 @@ def _in_its_form(release: Release, chart: Chart, render: Render) -> tuple[Releas
     raise complaint
 
 
-def _structured_fields(release: Release, chart: Chart) -> list[Path]:
+def _structured_fields(release: Release, chart: Chart) -> dict[Path, object]:
+    """Each with its default."""
     values: Json = release.own_values(chart)
     fields = ((*path, name) for slot in release.slots for path in release.paths_of(slot, chart) for name in FIELDS)
-    return [field for field in fields if isinstance(found := dig(values, *field), dict | list) and found]
+    given = (field for field in fields if isinstance(found := dig(values, *field), dict | list) and found)
+    return {field: dig(chart.defaults_at(field[:-1]), field[-1]) for field in given}
 
 
 def _unplaced_subcharts(release: Release, rendered: Rendered) -> Iterator[Path]:

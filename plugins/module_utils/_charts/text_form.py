@@ -41,13 +41,17 @@ def is_wrong_form(complaint: str) -> bool:
     return _WRONG_FORM.search(complaint) is not None
 
 
-def guesses(fields: Collection[Path], templates: str) -> Iterator[frozenset[Path]]:
-    """Which of `fields` a chart may want as text: those that its templates visibly treat so, then kind by kind."""
-    evident = frozenset(path for path in fields if _is_treated_as_text(path, templates))
-    kinds = sorted({path[-1] for path in fields})
+def guesses(defaults: Mapping[Path, object], templates: str) -> Iterator[frozenset[Path]]:
+    """Which fields a chart that has refused a structure may want as text. `defaults` has the default of each.
+
+    The first guess takes in all that it leaves null, since one of them may take a structure without a word.
+    """
+    evident = frozenset(path for path in defaults if _is_treated_as_text(path, templates))
+    blank = {path for path, default in defaults.items() if default in (None, "")}
+    kinds = sorted({path[-1] for path in defaults})
     groups = (group for size in range(len(kinds), 0, -1) for group in combinations(kinds, size))
-    by_kind = (evident | {path for path in fields if path[-1] in group} for group in groups)
-    yield from filter(None, dict.fromkeys((evident, *by_kind)))
+    by_kind = (evident | {path for path in defaults if path[-1] in group} for group in groups)
+    yield from filter(None, dict.fromkeys((evident | blank, evident, *by_kind)))
 
 
 def _is_treated_as_text(path: Path, templates: str) -> bool:

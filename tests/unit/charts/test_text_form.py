@@ -52,7 +52,8 @@ def test_text_of_the_wrong_shape_is_refused(given):
         placed_as((), given, ONE_POOL, None)
 
 
-def test_the_first_guess_is_what_the_templates_show():
-    fields = [("a", "nodeSelector"), ("a", "tolerations"), ("b", "nodeSelector")]
-    tried = list(guesses(fields, "{{ tpl .Values.a.nodeSelector . }} {{ toYaml .Values.b.nodeSelector | indent 8 }}"))
-    assert tried == [{fields[0]}, set(fields), {fields[0], fields[2]}, {fields[0], fields[1]}]
+def test_the_first_guesses_go_by_the_defaults_and_by_what_the_templates_show():
+    shown, blank, other = ("a", "nodeSelector"), ("a", "tolerations"), ("b", "nodeSelector")
+    templates = "{{ tpl .Values.a.nodeSelector . }} {{ toYaml .Values.b.nodeSelector | indent 8 }}"
+    tried = list(guesses({shown: {}, blank: None, other: {}}, templates))
+    assert tried == [{shown, blank}, {shown}, {shown, blank, other}, {shown, other}]
