@@ -66,6 +66,12 @@ class Cluster:
         spec = {"drivers": [{"name": driver, "nodeID": name} for driver in drivers]}
         self.api.create("csinodes", {"metadata": {"name": name}, "spec": spec})
 
+    def nodes_with(self, driver):
+        """Those whose CSINode lists a driver with this in its name."""
+        return {
+            each["metadata"]["name"] for each in self.api.list("csinodes") if driver in str(each["spec"]["drivers"])
+        }
+
     def add_pod(self, name, metadata=None, **spec):
         pod = {"metadata": {"name": name, "labels": {"app": name}, **(metadata or {})}, "spec": _pod_spec(spec)}
         return self.api.create("pods", pod, "default")

@@ -17,6 +17,14 @@
       failed_when: pods.stdout.split() | sort != ['workloads1', 'workloads2']
       loop: [secret-operator-csi-node-driver, listener-operator-csi-node-driver]
 
+    - name: Find NiFi's pods running on the workload Nodes
+      ansible.builtin.command: >-
+        kubectl get pods --selector app.kubernetes.io/instance=flows --field-selector status.phase=Running
+        --output jsonpath={..nodeName}
+      register: pods
+      changed_when: false
+      failed_when: pods.stdout.split() | select('in', ['workloads1', 'workloads2']) | list | length != 2
+
     - name: Find NiFi bound to the workload pool
       ansible.builtin.command: kubectl get nificluster flows --output jsonpath={.spec.nodes.config.affinity.nodeSelector}
       register: selector

@@ -63,7 +63,16 @@ class Rollout:
 
     @property
     def nodes(self) -> list[str]:
-        return sorted({pod["spec"]["nodeName"] for pod in self.pods if pod["spec"].get("nodeName")})
+        return nodes_of(self.pods)
+
+
+def nodes_of(pods: Iterable[Json]) -> list[str]:
+    return sorted({pod["spec"]["nodeName"] for pod in pods if pod["spec"].get("nodeName")})
+
+
+def why_waiting(pod: Json) -> str | None:
+    states = (each.get("state", {}).get("waiting") for each in pod["status"].get("containerStatuses", ()))
+    return Subject.from_pod(pod).message or next((state.get("reason") for state in states if state), None)
 
 
 def rollouts_of(release: Release, manifests: Iterable[Json]) -> Iterator[Rollout]:
@@ -92,11 +101,14 @@ class Watcher:
                 if rollout.subject.namespace == namespace:
                     rollout.pods = [pod for pod in pods if owns(rollout.manifest, pod)]
 
-    def strays(self, rollout: Rollout) -> Iterator[str]:
+    def strays(self, rollout: Rollout) -> Iterable[str]:
+        return self.outside(rollout.pods, rollout.target) if rollout.target else ()
+
+    def outside(self, pods: Iterable[Json], target: Target) -> Iterator[str]:
         """A pod stays where it is when its Node changes pool, and an admission webhook can rewrite its spec."""
-        for pod in rollout.pods:
-            name, target = pod["spec"].get("nodeName"), rollout.target
-            if not name or not target or (name in self._nodes and target.contains(self._nodes[name])):
+        for pod in pods:
+            name = pod["spec"].get("nodeName")
+            if not name or (name in self._nodes and target.contains(self._nodes[name])):
                 continue
             if (node := read_node(self._client, name)) and not target.contains(node):
                 yield (
@@ -110,11 +122,7 @@ class Watcher:
         for condition in live.get("status", {}).get("conditions", ()):
             if condition["type"] == "ReplicaFailure":
                 yield str(condition.get("message"))
-        for pod in rollout.pods:
-            subject = Subject.from_pod(pod)
-            states = (each.get("state", {}).get("waiting") for each in pod["status"].get("containerStatuses", ()))
-            if said := subject.message or next((state.get("reason") for state in states if state), None):
-                yield f"{subject}: {said}"
+        yield from (f"{Subject.from_pod(pod)}: {said}" for pod in rollout.pods if (said := why_waiting(pod)))
 
     def _shortfall(self, rollout: Rollout) -> str | None:
         nodes, constraints = self._nodes.values(), rollout.subject.constraints

@@ -81,8 +81,9 @@ class Objects:
         self._client.request("PATCH", self._path(manifest, namespace), {"metadata": {"annotations": annotations}})
 
     def delete(self, manifest: Json, namespace: str) -> None:
+        """With what it owns. By default, a Job would leave its pods behind."""
         try:
-            self._client.request("DELETE", self._path(manifest, namespace))
+            self._client.request("DELETE", f"{self._path(manifest, namespace)}?propagationPolicy=Background")
         except ApiError as error:
             if error.status != HTTPStatus.NOT_FOUND:
                 raise

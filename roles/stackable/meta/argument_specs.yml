@@ -19,8 +19,8 @@ argument_specs:
       - The result is in C(stackable_result), as M(metalpool.k8s.stackable) describes.
     # `make docs` writes the rest, from the declarations in plugins/.
       - C(stackable_values) - Chart values by operator, and under C(all) for every one.
-      - C(stackable_products) - Manifests, as a list or as YAML text. Each role of a product among them
-        gets a workload pool.
+      - 'C(stackable_products) - Manifests, as a list or as YAML text. Each role of a product among
+        them gets a workload pool. One with C(state: absent) is deleted, and its volumes stay.'
       - C(stackable_chart_password) - The password of that login.
       - C(metalpool_cluster) - The connection options of M(metalpool.k8s.node_state), such as C(kubeconfig)
         and C(context). Helm gets them too.

@@ -1,57 +1,19 @@
+import re
 from base64 import b64encode
-from functools import partial
 
 import pytest
 import yaml
 
-from plugins.module_utils._apps.stackable.run import run_stackable
-from plugins.module_utils._apps.stackable.settings import read_platform
 from tests.lab import binaries
-from tests.lab.charts import sources, stackable
-from tests.lab.charts.workshop import workshop
+from tests.lab.charts import stackable
+from tests.lab.charts.stackable import RELEASES
 from tests.lab.processes import wait_for
 
-RELEASES = ("24.11.1", "25.7.0", "25.11.0", "26.3.0", "26.7.0", "27.3.0", "0.0.0-dev")
 SCENARIO = yaml.safe_load((binaries.ROOT / "extensions/molecule/stackable/lab.yml").read_text())
 PRODUCTS = SCENARIO["vars"]["stackable_products"]
-FENCE = "storage=critical:NoSchedule"
 TLS = "/apis/secrets.stackable.tech/v1alpha1/secretclasses/tls"
 STABLE = "/apis/listeners.stackable.tech/v1alpha1/listenerclasses/external-stable"
 MERGE = {"Content-Type": "application/merge-patch+json"}
-
-
-@pytest.fixture(scope="module")
-def charts(tmp_path_factory):
-    return sources.package_charts(tmp_path_factory.mktemp("charts"), RELEASES)
-
-
-@pytest.fixture
-def lab(cluster, client, environment, charts):
-    cluster.add_node("operators1", {"nodepool": "operators"})
-    cluster.add_node("data1", {"nodepool": "data"})
-    cluster.add_node("data2", {"nodepool": "data"}, [FENCE])
-    cluster.add_node("gpu1", {"nodepool": "gpu"}, ["gpu:NoSchedule"])
-
-    def read(variables, settings):
-        return partial(run_stackable, read_platform(variables, settings))
-
-    with workshop(cluster, client, environment, read) as lab:
-        lab.vars |= {
-            "metalpool_pools": [{"name": "operators"}, {"name": "data"}, {"name": "gpu", "taints": ["gpu:NoSchedule"]}],
-            "metalpool_rules": [{"name": "fence", "match": {}, "taints": [FENCE]}],
-            "stackable_release": "26.3.0",
-            "stackable_chart_source": str(charts),
-            "stackable_namespace": lab.namespace,
-            "stackable_products_namespace": lab.namespace,
-            "stackable_operators_pool": "operators",
-            "stackable_workload_pools": ["data", "gpu"],
-        }
-        yield lab
-
-
-def nodes_with(lab, driver):
-    registered = lab.api.list("csinodes")
-    return {each["metadata"]["name"] for each in registered if driver in str(each["spec"]["drivers"])}
 
 
 def mount_a_secret_volume(lab, node):
@@ -87,7 +49,7 @@ def test_products_follow_their_operators_and_hold_them_in_place(lab):
     assert "admin: (hidden)" in str(result)
     assert not any(form in str(result) for form in ("only-for-the-lab", b64encode(b"only-for-the-lab").decode()))
     assert lab.nodes_of("secret-operator") == lab.nodes_of("nifi-operator-deployment") == {"operators1"}
-    assert nodes_with(lab, "secrets.") == nodes_with(lab, "listeners.") == {"data1", "data2", "gpu1"}
+    assert lab.cluster.nodes_with("secrets.") == lab.cluster.nodes_with("listeners.") == {"data1", "data2", "gpu1"}
     flows = f"/apis/nifi.stackable.tech/v1alpha1/namespaces/{lab.namespace}/nificlusters/flows"
     nifi = lab.api.request("GET", flows).json()
     assert nifi["spec"]["nodes"]["config"]["affinity"] == {"nodeSelector": {"nodepool": "data"}}
@@ -107,7 +69,7 @@ def test_products_follow_their_operators_and_hold_them_in_place(lab):
 
     lab.api.delete("pods", "user", "default")
     lab.converge(stackable_workload_pools="data", stackable_operators=[], stackable_absent_operators="nifi")
-    wait_for(lambda: nodes_with(lab, "secrets.") == {"data1", "data2"}, "the driver to leave gpu1")
+    wait_for(lambda: lab.cluster.nodes_with("secrets.") == {"data1", "data2"}, "the driver to leave gpu1")
     assert "nifi-operator.v1" not in lab.revisions()
     lab.converge(stackable_state="absent")
     assert lab.revisions() == {}
@@ -141,6 +103,14 @@ def test_releases_made_by_hand_go_through_every_upgrade_and_lose_nothing(lab, ch
     assert [lab.api.request("GET", path).json()["metadata"]["uid"] for path in (TLS, STABLE)] == uids
     assert lab.api.request("GET", TLS).json()["spec"]["edited"] == "by the user"
     assert "Going back to 25.7.0" in lab.run(stackable_release="25.7.0")["msg"]
+
+
+def test_a_dev_build_moves_to_a_release_with_the_setting_that_its_refusal_names(lab):
+    lab.vars["stackable_base_operators"] = "secret"
+    lab.converge(stackable_release="0.0.0-dev")
+    [setting] = re.findall(r"set (\w+): true", lab.run()["msg"])
+    assert "0.0.0-dev → 26.3.0" in lab.converge(**{setting: True})["lines"][0]
+    assert not lab.converge()["changed"]
 
 
 def test_one_bad_operator_or_product_stops_all(lab, tmp_path):
@@ -190,4 +160,5 @@ def test_a_workload_pool_may_still_wait_for_node_sitter(lab):
     lab.vars["metalpool_pools"].append({"name": "spot", "external": True})
     lab.vars |= {"stackable_operators": "nifi", "stackable_products": PRODUCTS, "stackable_workload_pools": "spot"}
     assert "the taint node-sitter:NoSchedule is not tolerated" in lab.run(check=True)["msg"]
-    assert "create NifiCluster flows" in str(lab.converge(node_sitter_startup_taint="node-sitter")["lines"])
+    lines = lab.converge(node_sitter_startup_taint="node-sitter")["lines"]
+    assert "NifiCluster flows is waiting for a Node for nodes.default, so it is not waited for" in lines

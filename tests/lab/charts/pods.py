@@ -5,11 +5,13 @@ import re
 from contextlib import suppress
 
 from tests.lab.api import ApiError
-from tests.lab.charts import flink
+from tests.lab.charts import flink, stackable_operator
 from tests.lab.processes import wait_for
 
 # Holds the cluster-wide objects that an operator makes when it starts, as JSON.
 CREATES = "lab.example.com/creates"
+# On a Node: the only folder in which its kubelet finds a CSI driver. Without it, any will do.
+KUBELET_DIR = "lab.example.com/kubelet-dir"
 
 
 def cannot_start(pod):
@@ -28,6 +30,7 @@ def start(api, pod):
     _register_drivers(api, pod)
     _lift_startup_taint(api, pod)
     flink.start(api, pod)
+    stackable_operator.start(api, pod)
 
 
 def stop(api, pod):
@@ -73,9 +76,9 @@ def _lift_startup_taint(api, pod):
         wait_for(lifted, "the start-up taint to go")
 
 
-def _drivers(pod):
+def _drivers(pod, folder=None):
     words = " ".join(word for container in pod["spec"]["containers"] for word in container.get("args", ()))
-    return re.findall(r"--kubelet-registration-path=\S*/plugins/([^/\s]+)/", words)
+    return re.findall(rf"--kubelet-registration-path={folder or '[^ ]*'}/plugins/([^/\s]+)/", words)
 
 
 def _register_drivers(api, pod):
@@ -83,7 +86,8 @@ def _register_drivers(api, pod):
         return
     node = pod["spec"]["nodeName"]
     pods = api.list("pods", fieldSelector=f"spec.nodeName={node}")
-    names = {name for each in pods if "deletionTimestamp" not in each["metadata"] for name in _drivers(each)}
+    folder = api.get("nodes", node)["metadata"].get("annotations", {}).get(KUBELET_DIR)
+    names = {name for each in pods if "deletionTimestamp" not in each["metadata"] for name in _drivers(each, folder)}
     with suppress(ApiError):
         api.delete("csinodes", node)
     drivers = [{"name": name, "nodeID": node} for name in sorted(names)]

@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+RELEASES = ("24.11.1", "25.7.0", "25.11.0", "26.3.0", "26.7.0", "27.3.0", "0.0.0-dev")
 OPERATORS = ("commons", "secret", "listener", "nifi")
 _DRIVERS = {"secret": "secrets.stackable.tech", "listener": "listeners.stackable.tech"}
 _ANYTHING = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
@@ -18,6 +19,8 @@ def write_chart(folder, operator, version):
     crds_in_chart = release < ((25, 11) if operator == "secret" else (26, 3))
     if not crds_in_chart:
         workloads[0]["creates"] = [*crds, *(classes if operator == "secret" else ())]
+    if crds[0]["spec"]["scope"] == "Namespaced":
+        workloads[0]["operates"] = "/apis/{group}/v1alpha1/{names[plural]}".format(**crds[0]["spec"])
     values = _values(operator, release, workloads)
     files = {
         "Chart.yaml": {"apiVersion": "v2", "name": chart.name, "version": version, "appVersion": version},
@@ -70,7 +73,9 @@ def _values(operator, release, workloads):
 def _crds(operator, release):
     def crd(group, kind, scope, spec=_ANYTHING):
         plural = kind.lower() + ("es" if kind.endswith("s") else "s")
-        schema = {"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}}
+        version = {"name": "v1alpha1", "served": True, "storage": True}
+        version["schema"] = {"openAPIV3Schema": {"type": "object", "properties": {"spec": spec, "status": _ANYTHING}}}
+        version |= {"subresources": {"status": {}}} if kind.endswith("Cluster") else {}
         return {
             "apiVersion": "apiextensions.k8s.io/v1",
             "kind": "CustomResourceDefinition",
@@ -79,7 +84,7 @@ def _crds(operator, release):
                 "group": f"{group}.stackable.tech",
                 "names": {"kind": kind, "plural": plural},
                 "scope": scope,
-                "versions": [{"name": "v1alpha1", "served": True, "storage": True, "schema": schema}],
+                "versions": [version],
             },
         }
 
@@ -91,7 +96,9 @@ def _crds(operator, release):
         fields = {"serviceType": {"type": "string"}}
         fields |= {"pinnedNodePorts": {"type": "boolean"}} if release >= (25, 11) else {}
         return [crd("listeners", "ListenerClass", "Cluster", {"type": "object", "properties": fields})]
-    return [crd(operator.removesuffix("-k8s"), f"{operator.removesuffix('-k8s').title()}Cluster", "Namespaced")]
+    if operator == "spark-k8s":
+        return [crd("spark", kind, "Namespaced") for kind in ("SparkHistoryServer", "SparkApplication")]
+    return [crd(operator, f"{operator.title()}Cluster", "Namespaced")]
 
 
 def _classes(operator, release):

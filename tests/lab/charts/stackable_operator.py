@@ -61,9 +61,9 @@ def _reconcile(api, product, version, applied):
     operation = spec.get("clusterOperation", {})
     paused, stopped = operation.get("reconciliationPaused", False), operation.get("stopped", False)
     is_new = applied.get(metadata["uid"]) != metadata["generation"]
-    if "productVersion" not in spec.get("image", {}):
+    if "productVersion" not in (spec.get("image") or {}):
         if is_new:
-            _complain(api, product, "InvalidCluster", "object is invalid: missing field `productVersion`")
+            _complain(api, product, f"Invalid{product['kind']}", "object is invalid: missing field `productVersion`")
         applied[metadata["uid"]] = metadata["generation"]
         return
     wanted = list(_stateful_sets(product, version, stopped))
@@ -85,7 +85,7 @@ def _reconcile(api, product, version, applied):
         {"type": "ReconciliationPaused", "status": str(paused)},
         {"type": "Stopped", "status": "Unknown" if paused and stopped else str(stopped)},
     ]
-    if product.get("status") != {"conditions": conditions}:
+    if product["kind"].endswith("Cluster") and product.get("status") != {"conditions": conditions}:
         path = f"/apis/{product['apiVersion']}/namespaces/{metadata['namespace']}/{product['kind'].lower()}s"
         status = {"apiVersion": product["apiVersion"], "kind": product["kind"], "status": {"conditions": conditions}}
         api.request("PATCH", f"{path}/{metadata['name']}/status?fieldManager=operator", json=status, headers=_APPLY)
@@ -98,6 +98,7 @@ def _is_available(stateful_set):
 
 def _stateful_sets(product, version, stopped):
     name, spec, app = product["metadata"]["name"], product["spec"], product["apiVersion"].partition(".")[0]
+    app += "-history" * (product["kind"] == "SparkHistoryServer")
     roles = {key: each for key, each in spec.items() if isinstance(each, dict) and "roleGroups" in each}
     groups = [(role, group) for role in roles for group in roles[role]["roleGroups"]]
     for role, group in groups:
@@ -114,7 +115,7 @@ def _stateful_sets(product, version, stopped):
             "kind": "StatefulSet",
             "metadata": {
                 "name": f"{name}-{component}-{group}",
-                "labels": labels,
+                "labels": {**labels, "app.kubernetes.io/version": image.rpartition(":")[2]},
                 "ownerReferences": [{**_reference(product), "controller": True}],
             },
             "spec": {
@@ -147,7 +148,7 @@ def _reference(product):
 def _complain(api, product, reason, note):
     namespace = product["metadata"]["namespace"]
     event = {
-        "metadata": {"generateName": f"{product['metadata']['name']}."},
+        "metadata": {"generateName": f"{product['metadata']['name']}-"},
         "regarding": {**_reference(product), "namespace": namespace},
         "eventTime": time.strftime("%Y-%m-%dT%H:%M:%S.000000Z", time.gmtime()),
         "reportingController": product["apiVersion"].partition("/")[0],

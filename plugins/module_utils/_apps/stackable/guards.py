@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 
 from ..._charts.installed import Installed
@@ -11,8 +11,6 @@ from ..._charts.target import Target
 from ..._common.text import some
 from ..._model.node import Json, Node
 from ..._model.pod import Constraints
-from ..._model.storage import Volume
-from ..._model.workloads import Workloads
 from ..._placement.fit import Subject, placements
 from .catalogue import Version
 from .products import Product, leftovers, pods_of
@@ -43,20 +41,6 @@ def losing_driver(before: Constraints, after: Constraints, nodes: Iterable[Node]
         return barred or not after.selects(node)
 
     return [node for node in nodes if before.selects(node) and loses(node)]
-
-
-def driver_users(
-    driver: str, lost: Collection[Node], left: Collection[Node], workloads: Workloads, volumes: Iterable[Volume]
-) -> Iterator[str]:
-    """The pods on the `lost` Nodes that mount the driver's volumes, and its volumes that no Node `left` can reach."""
-    for node in lost:
-        yield from (
-            f"pod {pod} on {node.name}" for pod in workloads.pods_on(node.name) if driver in workloads.drivers(pod)
-        )
-    for volume in volumes:
-        reaches = volume.affinity.matches if volume.affinity else lambda node: True
-        if volume.driver == driver and any(map(reaches, lost)) and not any(map(reaches, left)):
-            yield f"volume {volume.name}"
 
 
 def judge_product(pods: Iterable[Subject], workloads: Target, covered: Coverage, nodes: Collection[Node]) -> Judgement:

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from ..._charts.installed import Installed
 from ..._charts.release import Chart, Release, Slot
-from ..._charts.values import Path, leaves, merged, nested, without
+from ..._charts.values import Path, leaves, merged, nested, placed, without
 from ..._common.documents import dig
+from ..._common.errors import InvalidValueError
 from ..._model.node import Json
+from ..._model.pod import Constraints
+from ..._placement.manifests import pod_with
 from .catalogue import DRIVERS, Version, chart_of
 from .settings import Platform
 
@@ -113,6 +117,15 @@ def _moved(values: Json, moves: dict[str, tuple[str, ...]]) -> dict[str, Any]:
 
 def _path(dotted: str) -> Path:
     return tuple(dotted.split("."))
+
+
+def declared_for_driver(platform: Platform, operator: str) -> Constraints:
+    """The tolerations that the inventory gives a node driver. A mistake in them is reported when it is planned."""
+    home = (_NODE_DRIVER,) if platform.version.splits_drivers else ()
+    tolerations = platform.drivers.tolerations()
+    with suppress(InvalidValueError):
+        return pod_with(operator, placed(dig(platform.values_of(operator), *home), tolerations)).constraints
+    return Constraints.from_api(tolerations)
 
 
 def _slots(platform: Platform, operator: str) -> tuple[Slot, ...]:

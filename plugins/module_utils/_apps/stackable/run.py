@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from ..._charts.changes import identity, title
 from ..._charts.helm.storage import list_releases
@@ -16,29 +16,32 @@ from ..._common.documents import dig
 from ..._common.errors import MetalpoolError
 from ..._common.text import some
 from ..._kube.objects import core_object
-from ..._kube.workloads import load_workloads, registered_drivers
+from ..._kube.workloads import registered_drivers
 from ..._model.node import Json, Node
 from ..._model.pod import Constraints
-from ..._model.storage import Volume
-from ..._model.workloads import Workloads
 from ..._placement.manifests import workloads_in
 from ..._placement.obstacles import admits
 from ..._pools.startup_taint import once_started
 from . import guards
 from .catalogue import BASE, DRIVERS, PRODUCTS, chart_of, operator_of
-from .layouts import release_of
+from .drivers import Foothold, Usage, foothold_for
+from .layouts import declared_for_driver, release_of
 from .products import Product, mounted_drivers, read_product
+from .reading import if_permitted, read_pods, read_usage
+from .removal import misspelt_versions, remove_products
+from .running import ProductWatch, verify_drivers
 from .settings import Platform
 
 # Where releases before 24.11 kept the CA, whichever namespace the operator was in.
 _OLD_CA = "/api/v1/namespaces/default/secrets/secret-provisioner-tls-ca"
+_DELETE_FIRST = "Delete them first: a product, with `state: absent` in stackable_products."
 
 
 def run_stackable(platform: Platform, run: ChartRun) -> None:
     # The drivers and the products can wait for node-sitter, so all is judged as it will be by then.
-    started = {name: once_started(node, platform.startup_key) for name, node in run.nodes.items()}
-    starting = {name for name, node in run.nodes.items() if node != started[name]}
-    run.nodes = started
+    nodes = list(run.nodes.values())
+    run.nodes = {node.name: once_started(node, platform.startup_key) for node in nodes}
+    starting = {node.name for node in nodes if node != run.nodes[node.name]}
     releases = list_releases(run.client)
     managed = (*platform.operators, *platform.unwanted)
     found = {
@@ -52,21 +55,57 @@ def run_stackable(platform: Platform, run: ChartRun) -> None:
     )
     installed = {operator: each[0] for operator, each in found.items() if each}
     migrate_ca = platform.version.series == (24, 11) and run.client.find(_OLD_CA) is not None
-    wanted = [release_of(platform, operator, installed.get(operator), migrate_ca) for operator in managed]
+    usage = cache(partial(read_usage, run.client))
+    held = _holding_drivers(platform, run, installed, nodes, usage)
+    wanted = [release_of(held.get(name, platform), name, installed.get(name), migrate_ca) for name in managed]
     plans = dict(zip(managed, run.plan(wanted, releases), strict=True))
 
-    checks, pending = _Guards(platform, run, plans, starting), any(plan.verb for plan in plans.values())
+    # A product must go before its operator. Otherwise it goes last, since that may take an operator that works.
+    namespace, absent = platform.products_namespace, platform.absent_products
+    first, last = (absent, ()) if any(plan.verb == "uninstall" for plan in plans.values()) else ((), absent)
+    leaving = [live for each in first if (live := run.objects.find(each, namespace))]
+    checks = _Guards(platform, run, plans, starting, usage, leaving)
+    pending = any(plan.verb for plan in plans.values())
     manifests, placement = checks.place_products(tentative=pending)
-    problems = run.problems(list(plans.values()), manifests, platform.products_namespace)
+    problems = run.problems(list(plans.values()), manifests, namespace)
     run.outcome.warnings += _warnings(platform, run, installed, plans)
     run.outcome.warnings += placement.warnings
-    run.refuse([*problems, *checks.problems(), *placement.problems])
+    run.refuse([*problems, *misspelt_versions(run, absent), *checks.problems(), *placement.problems])
+
+    remove_products(run, first, namespace)
+    if leaving and not run.mode.check:  # Their pods may still be ending, and need the drivers for that.
+        afterwards = _Guards(platform, run, plans, starting, cache(partial(read_usage, run.client)))
+        run.refuse(afterwards.problems(), spared="No operator")
     run.carry_out(list(plans.values()))
+    daemon_sets = {DRIVERS[name]: _daemon_set(plans[name].rendered.lasting) for name in DRIVERS if name in plans}
+    verify_drivers(run, {driver: each for driver, each in daemon_sets.items() if each})
     if pending and not run.mode.check:
         manifests, placement = checks.place_products(tentative=False)
         run.outcome.warnings += placement.warnings
         run.refuse(placement.problems, spared="No product")
-    run.apply(manifests, platform.products_namespace)
+    watch = ProductWatch(platform, run, [name for name, plan in plans.items() if plan.verb == "upgrade"])
+    run.apply(manifests, namespace)
+    remove_products(run, last, namespace)
+    watch.verify()
+
+
+def _holding_drivers(
+    platform: Platform, run: ChartRun, installed: Mapping[str, Installed], nodes: list[Node], usage: Callable[[], Usage]
+) -> dict[str, Platform]:
+    """For each CSI operator that is to stay, the platform with its driver kept where it is in use."""
+    held = {}
+    for operator, driver in DRIVERS.items():
+        if (
+            operator in platform.operators
+            and operator in installed
+            and (before := _daemon_set(installed[operator].objects))
+        ):
+            with if_permitted(run):
+                hold = foothold_for(platform.drivers, declared_for_driver(platform, operator), before, nodes, usage())
+                held[operator] = replace(platform, drivers=hold.widen(platform.drivers))
+                if hold != Foothold():
+                    run.outcome.lines.append(f"CSI driver {driver} {hold}, for the pods and volumes that need it")
+    return held
 
 
 def _warnings(
@@ -92,12 +131,19 @@ def _warnings(
 
 
 class _Guards:
-    """Pods and volumes are read only if something is to be taken from them."""
+    """`leaving` are the objects that are deleted before any operator is touched."""
 
     def __init__(
-        self, platform: Platform, run: ChartRun, plans: Mapping[str, ReleasePlan], starting: Collection[str]
+        self,
+        platform: Platform,
+        run: ChartRun,
+        plans: Mapping[str, ReleasePlan],
+        starting: Collection[str],
+        usage: Callable[[], Usage],
+        leaving: Collection[Json] = (),
     ) -> None:
         self._platform, self._run, self._plans, self._starting = platform, run, plans, starting
+        self._read_usage, self._leaving = usage, leaving
         self._pools = replace(platform.drivers, also_tolerated=(), every_node=False)
         self._nodes = list(run.nodes.values())
 
@@ -175,23 +221,24 @@ class _Guards:
             f"{kind} {'/'.join(filter(None, (metadata.get('namespace'), metadata['name'])))}"
             for group in sorted(group for group, owner in owners.items() if operator in (owner, *BASE))
             for kind, metadata in objects.in_group(group)
+            if all(metadata["uid"] != each["metadata"]["uid"] for each in self._leaving)
         ]
         if operator in DRIVERS:
-            users += guards.driver_users(DRIVERS[operator], self._nodes, (), self._workloads, self._volumes)
+            users += self._usage.users([DRIVERS[operator]], self._nodes, ())
         if users:
-            yield f"{plan.release} cannot be removed while these use it: {some(users)}. Delete them first."
+            yield f"{plan.release} cannot be removed while these use it: {some(users)}. {_DELETE_FIRST}"
 
     def _driver_change(self, driver: str, plan: ReleasePlan) -> Iterator[str]:
         before, after = _daemon_set(plan.live.values()), _daemon_set(plan.rendered.lasting)
         if before and after and (lost := guards.losing_driver(before, after, self._nodes)):
             left = [node for node in self._nodes if after.selects(node) and node not in lost]
-            if users := list(guards.driver_users(driver, lost, left, self._workloads, self._volumes)):
+            if users := list(self._usage.users([driver], lost, left)):
                 yield (
                     f"{plan.release} would take the CSI driver {driver} from Nodes where these use it: {some(users)}. "
                     "Move them first, or add their pool to stackable_workload_pools."
                 )
         if any("Ephemeral" not in (dig(each, "spec", "volumeLifecycleModes") or ()) for each in plan.to_replace) and (
-            inline := [str(pod) for pod in self._workloads.pods if driver in pod.inline_drivers]
+            inline := [str(pod) for pod in self._usage.workloads.pods if driver in pod.inline_drivers]
         ):
             yield (
                 f"{plan.release} no longer serves inline `csi` volumes in {self._platform.version}, so these pods "
@@ -221,13 +268,9 @@ class _Guards:
         return lambda node: not plan.release.absent and self._platform.drivers.contains(node)
 
     @cached_property
-    def _workloads(self) -> Workloads:
-        return load_workloads(self._run.client)
-
-    @cached_property
-    def _volumes(self) -> list[Volume]:
-        listed = self._run.client.items("/api/v1/persistentvolumes")
-        return [Volume.from_api(each) for each in listed if each["status"].get("phase") == "Bound"]
+    def _usage(self) -> Usage:
+        pods = (pod for each in self._leaving for pod in read_pods(self._run.client, each))
+        return self._read_usage().without({pod["metadata"]["uid"] for pod in pods})
 
 
 def _daemon_set(manifests: Iterable[Json | None]) -> Constraints | None:

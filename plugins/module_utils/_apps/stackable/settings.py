@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 
 from ..._charts import settings as shared
 from ..._charts.changes import repeats
+from ..._charts.manifests import by_state
 from ..._charts.release import Source
 from ..._charts.target import Target
 from ..._charts.values import merged
 from ..._common import values
-from ..._common.errors import InvalidValueError
+from ..._common.errors import InvalidValueError, Problems
 from ..._common.syntax import dns_label
 from ..._common.variables import Declarations, Variables, variable
 from ..._model.node import Json
@@ -89,7 +90,8 @@ class StackableVariables:
         "stackable_products",
         shared.manifests,
         [],
-        "Manifests, as a list or as YAML text. Each role of a product among them gets a workload pool.",
+        "Manifests, as a list or as YAML text. Each role of a product among them gets a workload pool. "
+        "One with C(state: absent) is deleted, and its volumes stay.",
         secret=True,
     )
     home: str = variable(
@@ -122,6 +124,7 @@ class Platform:
     kubelet_dir: str | None
     values: Mapping[str, Json] = field(repr=False)
     products: tuple[Product, ...]
+    absent_products: tuple[Json, ...]
     products_namespace: str
     startup_key: str | None
 
@@ -134,18 +137,21 @@ def read_platform(variables: Variables, settings: shared.ChartSettings) -> Platf
     if all(variables.raw(f"stackable_{name}") is None for name in ("release", "operators", "products")):
         return None
     variables.require("stackable_release", "a version such as 26.3.0")
-    # On the way out, the products are not looked at.
-    skipped: dict[str, list[Json]] = {"manifests": []} if variables.raw("stackable_state") == "absent" else {}
-    given = variables.load(StackableVariables, dict.fromkeys(("controllers", "workloads"), settings.target), **skipped)
+    # On the way out, only the products that are to go count, and a mistake in another does not matter.
+    reader = replace(variables, problems=Problems()) if variables.raw("stackable_state") == "absent" else variables
+    listed: list[Json] = reader.read("stackable_products", shared.manifests, [])
+    present, absent = by_state(variables, "stackable_products", listed)
+    pools = dict.fromkeys(("controllers", "workloads"), settings.target)
+    given = variables.load(StackableVariables, pools, manifests=present)
     # Without a sound release, the other variables are still checked, as leniently as for the newest.
     version = given.version or parse_version("0.0.0-dev")
     operators, unwanted = _operators(variables, given, version)
     if operators:
         variables.require("stackable_operators_pool", "the pool for the operators' controllers")
-    if DRIVERS.keys() & operators or (operators and not values.is_empty(variables.raw("stackable_products"))):
+    if DRIVERS.keys() & operators or (operators and present):
         variables.require("stackable_workload_pools", "the pools for the products and their CSI drivers")
     manifests = given.manifests if operators else []
-    for repeat in repeats(manifests, given.home):
+    for repeat in repeats([*manifests, *absent], given.home):
         variables.reject("stackable_products", repeat)
     products = []
     for manifest in manifests if given.workloads else ():
@@ -167,6 +173,7 @@ def read_platform(variables: Variables, settings: shared.ChartSettings) -> Platf
         kubelet_dir=given.kubelet_dir,
         values=by_operator,
         products=tuple(products),
+        absent_products=tuple(absent),
         products_namespace=given.home,
         startup_key=variables.get(STARTUP_TAINT),
     )

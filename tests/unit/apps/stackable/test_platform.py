@@ -2,6 +2,7 @@ import pytest
 
 from plugins.module_utils._apps.stackable import guards
 from plugins.module_utils._apps.stackable.catalogue import parse_version
+from plugins.module_utils._apps.stackable.drivers import Usage
 from plugins.module_utils._apps.stackable.layouts import inherited, release_of
 from plugins.module_utils._apps.stackable.settings import read_platform
 from plugins.module_utils._charts.installed import Installed
@@ -73,6 +74,21 @@ def test_an_object_may_be_listed_only_once():
     assert len(read(stackable_products=[config(), config(namespace="data"), config("example.com/v1")]).products) == 3
     with pytest.raises(MetalpoolError, match="ConfigMap it in data is given 2 times"):
         read(stackable_products=[config(), config(namespace="data")], stackable_products_namespace="data")
+
+
+def test_an_absent_product_needs_no_pool_and_counts_on_the_way_out_too():
+    named = {"apiVersion": "nifi.stackable.tech/v1alpha1", "kind": "NifiCluster", "metadata": {"name": "it"}}
+    absent = named | {"state": "absent", "spec": "anything"}
+    alone = {"stackable_base_operators": [], "stackable_operators": "nifi", "stackable_workload_pools": None}
+    for platform in (
+        read(stackable_products=[absent], **alone),
+        read(stackable_products=[absent], stackable_state="absent"),
+    ):
+        assert (platform.products, platform.absent_products) == ((), (named,))
+    assert read(stackable_products="not a manifest", stackable_state="absent").absent_products == ()
+    assert read(stackable_products=[named | {"state": "present"}]).products[0].manifest == named
+    with pytest.raises(MetalpoolError, match="is given 2 times"):
+        read(stackable_products=[named, absent])
 
 
 def test_values_set_by_hand_follow_the_split_and_lose_only_their_placement():
@@ -166,4 +182,4 @@ def test_a_volume_pinned_to_a_node_holds_its_driver_there():
         volume("elsewhere", "ours", "left"),
         volume("foreign", "theirs", "lost"),
     ]
-    assert list(guards.driver_users("ours", [node("lost")], [node("left")], Workloads(), volumes)) == ["volume there"]
+    assert list(Usage(Workloads(), volumes).users(["ours"], [node("lost")], [node("left")])) == ["volume there"]

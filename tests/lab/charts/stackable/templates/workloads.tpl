@@ -10,7 +10,7 @@ spec:
   template:
     metadata:
       labels: {app: {{ .name }}}
-      annotations: {{ merge (dict "lab.example.com/creates" (toJson .creates)) $placement.podAnnotations | toJson }}
+      annotations: {{ merge (dict "lab.example.com/creates" (toJson .creates) "lab.example.com/operates" (.operates | default "")) $placement.podAnnotations | toJson }}
     spec:
       containers:
         - name: main
