@@ -68,26 +68,27 @@ def test_a_run_ends_once_each_product_is_available_or_is_not_meant_to_be(lab):
 
 
 def test_a_timeout_gives_the_operators_words_and_why_the_pods_wait(lab):
-    good = nifi("rejected")
-    gated = nifi("gated", {"podOverrides": {"spec": {"schedulingGates": [{"name": "example.com/quota"}]}}})
+    huge = nifi("huge", {"config": {"resources": {"storage": {"data": {"capacity": "1Pi"}}}}})
     broken = nifi("broken", image={"productVersion": "missing"})
-    lab.converge(stackable_products=[good])
-    lab.vars["stackable_products"] = [nifi("rejected", image={}), gated, broken]
-    lab.converge(metalpool_wait=False, stackable_products=[gated, broken])
-    wait_for(lambda: pods_of(lab, "gated") and "ImagePull" in str(pods_of(lab, "broken")), "the pods")
+    lab.converge(stackable_products=[nifi("rejected")])
+    lab.vars["stackable_products"] = [nifi("rejected", image={"version": "2.6.0"}), huge, broken]
+    lab.converge(metalpool_wait=False)
+    wait_for(lambda: "unbound" in str(pods_of(lab, "huge")) and "ImagePull" in str(pods_of(lab, "broken")), "the pods")
+    wait_for(lambda: "InvalidNifiCluster" in str(lab.api.list("events", lab.namespace)), "the operator's error")
 
-    failure = lab.run(metalpool_wait_timeout=3)["msg"]
+    failure = lab.run(metalpool_wait_timeout=1)["msg"]
+    print(failure)
     for words in (
-        "NifiCluster rejected is not available after 3 s: its operator rejects its spec.",
+        "NifiCluster rejected is not available after 1 s: its operator rejects its spec.",
         "Its operator says: InvalidNifiCluster: object is invalid: missing field `productVersion`",
-        'its operator reports Available=False: StatefulSet ["gated-node-a"] missing ready replicas.',
-        "held back by the scheduling gates example.com/quota",
+        'its operator reports Available=False: StatefulSet ["huge-node-a"] missing ready replicas.',
+        "pod has unbound immediate PersistentVolumeClaims",
         f"{lab.namespace}/broken-node-a-0 on data1: ImagePullBackOff",
     ):
         assert words in failure
     warnings = str(lab.converge(check=True)["warnings"])
     assert "NifiCluster rejected is not available: its operator rejects its spec" in warnings
-    assert "NifiCluster gated is not available: its operator reports" in warnings
+    assert "NifiCluster huge is not available: its operator reports" in warnings
 
 
 def test_kinds_without_conditions_do_not_hang(lab, tmp_path):

@@ -12,6 +12,7 @@ from ..._charts.installed import Installed
 from ..._charts.judgement import Judgement
 from ..._charts.planner import ReleasePlan
 from ..._charts.run import ChartRun
+from ..._charts.wait import wait_until
 from ..._common.documents import dig
 from ..._common.errors import MetalpoolError
 from ..._common.text import some
@@ -73,9 +74,8 @@ def run_stackable(platform: Platform, run: ChartRun) -> None:
     run.refuse([*problems, *misspelt_versions(run, absent), *checks.problems(), *placement.problems])
 
     remove_products(run, first, namespace)
-    if leaving and not run.mode.check:  # Their pods may still be ending, and need the drivers for that.
-        afterwards = _Guards(platform, run, plans, starting, cache(partial(read_usage, run.client)))
-        run.refuse(afterwards.problems(), spared="No operator")
+    if leaving and not run.mode.check:
+        _wait_until_unused(platform, run, plans, starting)
     run.carry_out(list(plans.values()))
     daemon_sets = {DRIVERS[name]: _daemon_set(plans[name].rendered.lasting) for name in DRIVERS if name in plans}
     verify_drivers(run, {driver: each for driver, each in daemon_sets.items() if each})
@@ -87,6 +87,20 @@ def run_stackable(platform: Platform, run: ChartRun) -> None:
     run.apply(manifests, namespace)
     remove_products(run, last, namespace)
     watch.verify()
+
+
+def _wait_until_unused(
+    platform: Platform, run: ChartRun, plans: Mapping[str, ReleasePlan], starting: Collection[str]
+) -> None:
+    """The pods and ephemeral volumes of a deleted product need the drivers in order to go."""
+
+    def problems() -> list[str]:
+        return list(_Guards(platform, run, plans, starting, partial(read_usage, run.client)).problems())
+
+    def progress(_message: str) -> None:
+        run.mode.progress("Waiting for the deleted products to release their volumes")
+
+    run.refuse(wait_until(problems, run.settings.timeout if run.settings.wait else 0, progress), spared="No operator")
 
 
 def _holding_drivers(
