@@ -77,7 +77,7 @@ def test_a_timeout_gives_the_operators_words_and_why_the_pods_wait(lab):
     wait_for(lambda: "InvalidNifiCluster" in str(lab.api.list("events", lab.namespace)), "the operator's error")
 
     failure = lab.run(metalpool_wait_timeout=1)["msg"]
-    print(failure)
+    assert "operators1" not in failure
     for words in (
         "NifiCluster rejected is not available after 1 s: its operator rejects its spec.",
         "Its operator says: InvalidNifiCluster: object is invalid: missing field `productVersion`",

@@ -162,7 +162,10 @@ class ProductWatch:
         yield from (f"{title(each)}: {said}" for each in seen.workloads if (said := seen.warning_about(each)))
         subjects = [Subject.from_pod(pod) for pod in pods]
         unscheduled = [subject for subject in subjects if not subject.node]
-        yield from explanation(placements(unscheduled, list_nodes(self._run.client).values()))
+        nodes = list_nodes(self._run.client).values()
+        # Why a pod is not on Nodes that it never asked for would only distract.
+        asked = [node for node in nodes if any(each.constraints.selects(node) for each in unscheduled)]
+        yield from explanation(placements(unscheduled, asked or nodes))
         troubles = (
             f"{subject} on {subject.node}: {'; '.join(reasons)}"
             for pod, subject in zip(pods, subjects, strict=True)
