@@ -21,13 +21,13 @@ class NextRun:
     purpose: str = "Once that is put right"
     playbook: str | None = None
     hosts: Sequence[str] = ()
-    variables: Mapping[str, str] = field(default_factory=dict)
+    variables: Mapping[str, str | None] = field(default_factory=dict)
     check: bool | None = None
 
     def lines(self, run: Invocation | None) -> list[str]:
         """A module has no `run` to repeat, so it only names the variables."""
         if run is None:
-            given = " and ".join(f"{name}={value}" for name, value in self.variables.items())
+            given = " and ".join(f"{name}={value}" for name, value in self.variables.items() if value)
             return [f"{self.purpose}, run again with {given}."] if given else []
         narrows = 0 < len(self.hosts) <= _LISTED and (self.playbook or run.can_narrow)
         command = run.command(

@@ -77,6 +77,7 @@ def test_stagings_inventory_writes_nothing_to_production(staging_against_product
         assert (run.code, cluster.versions()) == (2, before), run
         assert run.says("Is this the right cluster?", "they are different machines"), run
         assert [words for words in ("nodes_state=absent", "PLAY [Decide whether") if words in run.output] == []
+        assert run.next_commands[0].endswith("--check --diff")
     limited = staging_against_production(NODES, "--limit", "vm1*")
     assert (limited.code, cluster.versions()) == (2, before), limited
 

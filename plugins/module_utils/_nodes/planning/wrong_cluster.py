@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..._common.errors import MetalpoolError
+from ..._common.errors import RerunError
+from ..._common.failures import NextRun
 from ..._common.text import counted, printable, some
 from ..hosts import Host
 from .binding import NodeIndex
@@ -55,4 +56,7 @@ def refuse_wrong_cluster(
         "Check the context and the inventory. If the cluster is right, set metalpool_cluster_id so that renamed hosts "
         "keep their Nodes, set node_name where a Node is not found, or give this inventory a nodes_owner of its own.",
     ]
-    raise MetalpoolError("\n".join(lines))
+    trial = NextRun(
+        "To see whether the Nodes are found then, without writing", variables={"nodes_state": None}, check=True
+    )
+    raise RerunError("\n".join(lines), trial)
