@@ -23,6 +23,7 @@ _SPECS = {
     ),
     "Issuer": _fields(selfSigned={"type": "object"}),
 }
+_REQUIRED = {"Issuer": ["spec"]}
 CRDS = [
     {
         "apiVersion": "apiextensions.k8s.io/v1",
@@ -33,7 +34,12 @@ CRDS = [
             "names": {"kind": kind, "plural": f"{kind.lower()}s"},
             "scope": "Namespaced",
             "versions": [
-                {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": _fields(spec=spec)}}
+                {
+                    "name": "v1",
+                    "served": True,
+                    "storage": True,
+                    "schema": {"openAPIV3Schema": _fields(*_REQUIRED.get(kind, ()), spec=spec)},
+                }
             ],
         },
     }

@@ -64,16 +64,17 @@ def await_deployments(run: ChartRun, awaited: Sequence[Awaited], secrets: Secret
             run.outcome.lines.append(f"{each} {words}")
             run.outcome.warnings += [f"{each} {words}, but its status has an error: {error}"] if error else []
         elif verdict == "failed":
-            problems += [f"{each} {words}{_ending(each, secrets)}", _advice(each, "Mend the cause")]
+            problems += [f"{each} {words}{_ending(each, secrets)}", _where_to_look(each)]
         elif is_late:
             problems.append(f"{each} is not ready after {run.settings.timeout} s: {words}.")
             age = ", as before this run" if each.has_old_error else ""
             problems += [f"  Its status.error{age}: {error}"] if error else []
-            problems += [*list(_pending_pods(run, each))[:3], _advice(each, "Mend it or raise metalpool_wait_timeout")]
+            problems += [*list(_pending_pods(run, each))[:3], _where_to_look(each)]
         else:
             run.outcome.lines.append(f"{each} is not ready yet: {words}")
     if problems:
-        raise MetalpoolError("\n".join(problems))
+        remedy = "Mend the cause, or raise metalpool_wait_timeout." if is_late else "Mend the cause."
+        raise MetalpoolError("\n".join([*problems, f"{remedy} What was written stays in the cluster."]))
 
 
 def foresee(run: ChartRun, awaited: Sequence[Awaited], secrets: Secrets) -> None:
@@ -93,9 +94,9 @@ def _error(each: Awaited, secrets: Secrets) -> str:
     return shorten(secrets.scrub(error_of(each.live) or ""), _LONGEST_ERROR)
 
 
-def _advice(each: Awaited, remedy: str) -> str:
+def _where_to_look(each: Awaited) -> str:
     kind, name = each.manifest["kind"].lower(), each.manifest["metadata"]["name"]
-    return f"  {remedy}, and run again. See also: kubectl describe {kind} {name} --namespace {each.namespace}"
+    return f"  Its events: kubectl describe {kind} {name} --namespace {each.namespace}"
 
 
 def _pending_pods(run: ChartRun, each: Awaited) -> Iterator[str]:
