@@ -262,6 +262,11 @@ def test_the_operators_error_fails_the_run_until_it_is_mended(lab):
     assert 'Its status.error: Back-off pulling image "missing"' in message
     assert "orders-1: 0/3 nodes are available" in message
 
+    lab.client.request("PATCH", path(lab.namespace), {"metadata": {"finalizers": ["example.com/stuck"]}})
+    message = lab.run(flink_deployments=[absent(deployment())])["msg"]
+    assert "still there after 1 s: it waits for the finalizer example.com/stuck" in message
+    assert "Its status.error: Back-off" in message
+
 
 def test_a_job_on_an_empty_external_pool_is_not_awaited(lab):
     result = lab.converge(

@@ -9,11 +9,13 @@ from ..._charts.changes import Identity, identity, title
 from ..._charts.run import ChartRun
 from ..._charts.wait import wait_until
 from ..._common.errors import MetalpoolError
+from ..._common.hiding import Secrets
 from ..._common.text import some
 from ..._kube.client import ApiError
 from ..._model.node import Json
 from .deployments import BLUE_GREEN_KIND, CLUSTER, SESSION_JOB, is_flinks, session_of
 from .settings import Flink
+from .status import error_of
 
 # Each needs the later ones until it is gone. Other kinds come last: a job needs its Secret for a last savepoint.
 _ORDER = ("FlinkStateSnapshot", SESSION_JOB, BLUE_GREEN_KIND, CLUSTER)
@@ -66,7 +68,7 @@ def _await_end(run: ChartRun, batch: Sequence[Json]) -> None:
     if wait_until(lambda: [f"{title(each)} to go" for each in left()], run.settings.timeout, run.mode.progress):
         lines = [f"{title(each)} is still there after {run.settings.timeout} s: {_why(run, each)}" for each in left()]
         if lines:
-            raise MetalpoolError("\n".join([*lines, "The deletion stands. Mend the cause, and run again."]))
+            raise MetalpoolError("\n".join([*lines, "The deletion stands. Mend the cause."]))
 
 
 def _rank(live: Json) -> int:
@@ -79,14 +81,15 @@ def _beside(run: ChartRun, live: Json, kind: str) -> Iterator[Json]:
 
 
 def _why(run: ChartRun, live: Json) -> str:
-    """The operator tells of a clean-up that it holds back only in an event."""
+    """The operator tells of a clean-up that it holds back in an event, and of one that fails in the status."""
     metadata = live["metadata"]
-    selector = f"involvedObject.uid={metadata['uid']},reason=CleanupFailed"
+    path = f"/api/v1/namespaces/{metadata.get('namespace', 'default')}/events"
     with suppress(ApiError):
-        if events := list(
-            run.client.items(
-                f"/api/v1/namespaces/{metadata.get('namespace', 'default')}/events", fieldSelector=selector
-            )
-        ):
+        events = list(
+            run.client.items(path, fieldSelector=f"involvedObject.uid={metadata['uid']},reason=CleanupFailed")
+        )
+        if events:
             return str(max(events, key=lambda event: event.get("lastTimestamp") or "").get("message"))
-    return f"it waits for the finalizer {some(metadata.get('finalizers', ()))}. Read the log of that one's operator."
+    error = is_flinks(live) and error_of(live)
+    hint = f"Its status.error: {Secrets([live]).scrub(error)}" if error else "Read the log of that one's operator."
+    return f"it waits for the finalizer {some(metadata.get('finalizers', ()))}. {hint}"

@@ -84,12 +84,9 @@ def _defaults(plan: ReleasePlan, run: ChartRun) -> dict[str, str] | None:
     """The operator reads the live ConfigMap, which may have been edited, or not come from the chart at all."""
     objects = plan.rendered.lasting
     rewritten = {each["metadata"]["name"] for each in objects if each["kind"] == "ConfigMap" and plan.verb}
-    others = (
-        core_object("ConfigMap", each["name"]) for each in chart.mounted_maps(objects) if each["name"] not in rewritten
-    )
-    return chart.operator_defaults(
-        [*objects, *filter(None, (run.objects.find(each, plan.release.namespace) for each in others))]
-    )
+    names = {each["name"] for each in chart.mounted_maps(objects)} - rewritten
+    live = (run.objects.find(core_object("ConfigMap", name), plan.release.namespace) for name in names)
+    return chart.operator_defaults([*objects, *filter(None, live)])
 
 
 def _second_copies(flink: Flink, run: ChartRun) -> Iterator[str]:
