@@ -123,3 +123,18 @@ def test_the_next_command_takes_a_secret_from_the_shell(fleet, paste, name):
 def test_a_failure_without_a_next_command_fails_any_test():
     with pytest.raises(AssertionError, match="no next command"):
         Run(2, 'It broke.\nfatal: [first]: FAILED! => {"msg": "It broke."}').check_failure()
+
+
+def test_a_change_held_for_its_pods_goes_through_with_the_suggested_drain(fleet, paste):
+    fleet.vars |= {"metalpool_pools": [{"name": "a"}, {"name": "b"}], "nodes_max_disruption": 3, "node_pool": "a"}
+    for name in ("first", "second"):
+        fleet.add_vm(name)
+    fleet.run()
+    fleet.cluster.api.patch("nodes", "first", {"spec": {"unschedulable": True}})
+    fleet.cluster.add_deployment("web", nodeSelector={"nodepool": "a"})
+    fleet.cluster.wait_running("web")
+    fleet.cluster.api.patch("nodes", "first", {"spec": {"unschedulable": False}})
+    fleet.hosts["second"]["node_pool"] = "b"
+    held = fleet.run()
+    drain, _approve = held.next_commands
+    assert (held.failed, paste(drain).code, fleet.cluster.labels("second")["nodepool"]) == ("second", 0, "b"), held

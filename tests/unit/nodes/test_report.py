@@ -1,3 +1,7 @@
+from dataclasses import replace
+
+from plugins.module_utils._common.commands import Invocation
+from plugins.module_utils._model.ownership import ANNOTATION
 from plugins.module_utils._nodes.result import fleet_report
 from tests.unit.nodes.world import BAD_STORAGE, World
 
@@ -64,3 +68,16 @@ def test_text_from_a_bmc_cannot_steer_the_terminal():
     result = world.run(nodes_fail_on_degraded=True)
     texts = ["".join(result["table"]), "".join(result["failures"]), result["diff"][0]["after"]]
     assert [("x [2J y" in text, "\x1b" in text) for text in texts] == [(True, False)] * 3
+
+
+def test_each_failure_names_its_hosts_and_its_next_run():
+    world = World().add("a", "b", "c").settle()
+    world.report("b", BAD_STORAGE)
+    world.nodes["c"] = replace(world.nodes["c"], annotations={ANNOTATION: "{"})
+    world.run(nodes_fail_on_degraded=True)
+    damaged, degraded = fleet_report(world.outcome, False, False)["failures"]
+    assert (damaged.hosts, degraded.hosts) == (
+        {"c": "Its Node's annotation is damaged"},
+        {"b": "It has become Degraded"},
+    )
+    assert degraded.ending(Invocation())[-1] == "  ansible-playbook metalpool.k8s.report --limit b"
