@@ -9,8 +9,6 @@ import threading
 import time
 from contextlib import suppress
 
-import requests
-
 from tests.lab.api import ApiError
 
 # On an operator's pod: the path of its kind, such as `/apis/nifi.stackable.tech/v1alpha1/nificlusters`.
@@ -48,7 +46,7 @@ def _deep_merge(base, other):
 def _operate(api, pod, path):
     name, namespace, uid = (pod["metadata"][key] for key in ("name", "namespace", "uid"))
     version, applied = pod["spec"]["containers"][0]["image"].rpartition(":")[2], {}
-    with suppress(requests.RequestException, ApiError):  # The pod has gone, or the whole lab.
+    with suppress(OSError, ApiError):  # The pod has gone, or the whole lab.
         while api.get("pods", name, namespace)["metadata"]["uid"] == uid:
             with suppress(ApiError):  # The kind is not served yet, or the product has just gone.
                 for product in api.request("GET", path).json()["items"]:
