@@ -41,9 +41,11 @@ class ChartAction(ControllerAction):
         work = partial(super().run, tmp, task_vars)
         if not task_vars or len(task_vars["ansible_play_hosts_all"]) < 2:
             return work()
-        host, task = str(task_vars["inventory_hostname"]), self._task
-        given = Inventory(task, self._templar, task_vars, Problems()).variables(host, names_of(*self.VARIABLES))
-        asked = (identity_of(task), given, self._templar.template(task.environment), task.check_mode, task.diff)
+        host, task, problems = str(task_vars["inventory_hostname"]), self._task, Problems()
+        given = Inventory(task, self._templar, task_vars, problems).variables(host, names_of(*self.VARIABLES))
+        unusable = [each.variable for each in problems.found]  # Or its host would pass for one that lacks it.
+        environment = self._templar.template(task.environment)
+        asked = (identity_of(task), given, unusable, environment, task.check_mode, task.diff)
         return once_among(task_vars["ansible_play_batch"], host, repr(asked), work)
 
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:

@@ -48,7 +48,8 @@ def repeats(manifests: Iterable[Json], namespace: str) -> Iterator[str]:
             yield f"{kind} {name} in {home} is given {count} times; keep one"
 
 
-def reasons_to_upgrade(installed: Installed, chart: Chart, values: Json, rendered: Rendered) -> Iterator[str]:
+def reasons_to_upgrade(installed: Installed, chart: Chart, values: Json, rendered: Rendered | None) -> Iterator[str]:
+    """Without `rendered`, the chart's files are taken to be the same."""
     if installed.status != "deployed":
         yield f"revision {installed.revision} is {installed.status}"
     if installed.version != chart.version:
@@ -56,7 +57,7 @@ def reasons_to_upgrade(installed: Installed, chart: Chart, values: Json, rendere
     if paths := differing(installed.values, values):
         yield f"values: {some(paths, 5)}"
     # A chart that makes up a password never renders the same twice, so its files must differ too.
-    elif installed.version == chart.version and installed.record.digest != chart.digest:
+    elif rendered and installed.version == chart.version and installed.record.digest != chart.digest:
         before, after = (indexed(each, installed.namespace) for each in (installed.objects_and_hooks, rendered.objects))
         if before != after:
             yield "the chart's files changed"

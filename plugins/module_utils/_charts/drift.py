@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -86,6 +87,7 @@ class DriftFinder:
 
 
 def _as_served(stored: Json) -> Json:
+    served: Json = json.loads(json.dumps(stored))  # YAML's keys may be numbers, as in a table of ports.
     with suppress(MetalpoolError):
-        return with_encoded_data(stored)
-    return stored
+        return with_encoded_data(served)
+    return served

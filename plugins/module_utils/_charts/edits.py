@@ -5,8 +5,10 @@ from __future__ import annotations
 import copy
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from .._common.documents import dig
@@ -18,6 +20,9 @@ _LEFT_ALONE = ("Job", "Pod", "PersistentVolumeClaim")
 _SCALED = ("Deployment", "StatefulSet")
 _POD_SPEC = ("spec", "template", "spec")
 REPLICAS = ("spec", "replicas")
+_BUILT_IN_GROUPS = ("", "apps", "autoscaling", "batch", "networking.k8s.io", "policy")
+# Programs of any name fill these in, as Vault's injector and kube-vip do.
+_FILLED_IN = ("caBundle", "loadBalancerIP", "externalIPs")
 _TOOLS = re.compile(r"kubectl|^oc$|k9s|dashboard|terraform|ansible", re.IGNORECASE)
 _CONTROLLERS = re.compile(
     r"controller|operator|manager|scaler|\bhpa\b|keda|inject|certgen|reloader|flagger|pilot-discovery", re.IGNORECASE
@@ -35,19 +40,21 @@ Steps = tuple[str, ...]
 
 @dataclass(frozen=True)
 class HandEdit:
-    """`installed` and `actual` are None where there is no such field."""
+    """`installed` and `actual` are None where there is no such field. An item of a list `follows` those so named."""
 
     path: Steps
     installed: Any = field(repr=False)
     actual: Any = field(repr=False)
     editor: str | None = None
+    follows: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         """Only these two fields are sure to hold no secret."""
         where = "".join(f"[{step}]" if isinstance(step, Named) else f".{step}" for step in self.path)[1:]
         where = where.removeprefix("spec.template.spec.")
         by = f" by {self.editor}" if self.editor else ""
-        if self.actual is not None and (self.path == REPLICAS or self.path[-2:] == (Named(self.path[-2]), "image")):
+        is_image = re.fullmatch(r"(.+\.)?(c|initC)ontainers\[[^]]+]\.image", where)
+        if self.actual is not None and (self.path == REPLICAS or is_image):
             return f"{where} was set to {self.actual}{by}, from {self.installed}"
         return (
             f"{where} was {'removed' if self.actual is None else 'added' if self.installed is None else 'changed'}{by}"
@@ -60,7 +67,7 @@ def edits(stored: Json, live: Json) -> list[HandEdit]:
         return []
     wanted = {key: value for key, value in stored.items() if key not in ("apiVersion", "kind", "status")}
     wanted["metadata"] = {key: dig(stored, "metadata", key) for key in ("labels", "annotations")}
-    differences = list(_differences(wanted, live, ()))
+    differences = list(_differences(wanted, live, (), partial(_counts_if_added, stored)))
     if stored["kind"] in _SCALED and dig(stored, *REPLICAS) is None and dig(live, *REPLICAS) == 0:
         differences.append((REPLICAS, 1, 0))
     found = []
@@ -68,9 +75,12 @@ def edits(stored: Json, live: Json) -> list[HandEdit]:
         writers = [entry for entry in live["metadata"].get("managedFields") or () if _writes(entry, path)]
         others = [entry for entry in writers if "helm" not in entry.get("manager", "")]
         has_shrunk = isinstance(installed, list) and isinstance(actual, list) and len(actual) < len(installed)
-        is_edit = others or has_shrunk or (installed is not None and not writers)
-        if is_edit and not any(map(_is_controller, others)):
-            found.append(HandEdit(path, installed, actual, others[0].get("manager") if others else None))
+        is_edit = others or has_shrunk or actual is None or (installed is not None and not writers)
+        is_awaited = path[-1] in _FILLED_IN or (stored["kind"] == "Secret" and not installed)
+        if is_edit and not any(_is_controller(entry, is_awaited) for entry in others):
+            siblings = _by_name(value_at(stored, path[:-1])) or ()
+            follows = tuple(takewhile(path[-1].__ne__, siblings))
+            found.append(HandEdit(path, installed, actual, others[0].get("manager") if others else None, follows))
     return found
 
 
@@ -79,7 +89,10 @@ def put_back(live: Json, undone: Iterable[HandEdit]) -> dict[str, Any]:
     for edit in undone:
         holder, last = value_at(result, edit.path[:-1]), edit.path[-1]
         if isinstance(last, Named):
-            holder[:] = [item for item in holder if item["name"] != last] + [edit.installed] * bool(edit.installed)
+            holder[:] = [item for item in holder if item["name"] != last]
+            # Init containers run in their order, and a variable can use only those before it.
+            place = max((index + 1 for index, item in enumerate(holder) if item["name"] in edit.follows), default=0)
+            holder[place:place] = filter(None, [edit.installed])
         elif edit.installed is None:
             del holder[last]
         else:
@@ -102,16 +115,24 @@ def runs_no_pods(live: Json, found: Iterable[HandEdit]) -> bool:
     return live["kind"] in _SCALED and REPLICAS in paths and dig(live, *REPLICAS) == 0
 
 
-def _differences(installed: Any, actual: Any, path: Steps) -> Iterator[tuple[Steps, Any, Any]]:
-    """Additions count only in a pod's spec: elsewhere, programs keep their own data in what a chart has made."""
+def _counts_if_added(stored: Json, path: Steps) -> bool:
+    """In a pod's spec, and in that of a built-in kind. Elsewhere, programs keep their own data in a chart's objects."""
+    if str(stored.get("apiVersion")).rpartition("/")[0] in _BUILT_IN_GROUPS:
+        return path[0] == "spec" and path != REPLICAS and "metadata" not in path
+    return path[:3] == _POD_SPEC
+
+
+def _differences(
+    installed: Any, actual: Any, path: Steps, counts_if_added: Callable[[Steps], bool]
+) -> Iterator[tuple[Steps, Any, Any]]:
     old, new = _by_name(installed), _by_name(actual)
     if isinstance(installed, Mapping) and isinstance(actual, Mapping):
         old, new = installed, actual
     if old is not None and new is not None:
-        for key in dict.fromkeys([*old, *(new if path[:3] == _POD_SPEC else ())]):
-            yield from _differences(old.get(key), new.get(key), (*path, key))
+        for key in dict.fromkeys([*old, *new]):
+            yield from _differences(old.get(key), new.get(key), (*path, key), counts_if_added)
     elif installed is None:
-        if actual and path[:3] == _POD_SPEC:
+        if actual and counts_if_added(path):
             yield path, None, actual
     elif (installed or actual) and not contains(actual, installed):  # The API server drops what is empty or false.
         yield path, installed, actual
@@ -140,7 +161,12 @@ def _writes(entry: Json, path: Steps) -> bool:
     return bool(trees)
 
 
-def _is_controller(entry: Json) -> bool:
-    """Kubernetes records only a program's name. One that applies on the server means to keep its fields."""
+def _is_controller(entry: Json, is_awaited: bool) -> bool:
+    """Kubernetes records only a program's name. One that applies on the server means to keep its fields.
+
+    `is_awaited` says that the field is there for a program to fill in.
+    """
     name = entry.get("manager", "")
-    return not _TOOLS.search(name) and (entry.get("operation") == "Apply" or _CONTROLLERS.search(name) is not None)
+    return not _TOOLS.search(name) and bool(
+        is_awaited or entry.get("operation") == "Apply" or _CONTROLLERS.search(name)
+    )

@@ -151,7 +151,10 @@ class Planner:
         plan.chart = chart = self._charts.fetch(plan.release)
         plan.warnings += self._render(plan, chart)
         if installed:
-            plan.reasons += changes.reasons_to_upgrade(installed, chart, plan.values, plan.rendered)
+            # Once a kind has gone, the same files render differently, so only a digest can show that they changed.
+            is_telling = installed.record.digest or not self._unserved(installed.objects, plan)
+            rendered = plan.rendered if is_telling else None
+            plan.reasons += changes.reasons_to_upgrade(installed, chart, plan.values, rendered)
             self._find_damage(plan, installed)
         plan.verb = "install" if installed is None else "upgrade" if plan.reasons else None
         if plan.verb:

@@ -10,8 +10,8 @@ from .._common.errors import MetalpoolError
 from .._model.node import Json
 from .._placement.manifests import workloads_in
 from .release import Chart, Release, Rendered, is_named
-from .text_form import FIELDS, guesses, is_wrong_form
-from .values import Path
+from .text_form import FIELDS, guesses, is_wrong_form, parsed
+from .values import Path, merged, nested
 
 Render = Callable[[Release], Rendered]
 
@@ -36,20 +36,25 @@ def _in_its_form(release: Release, chart: Chart, render: Render) -> tuple[Releas
         if not is_wrong_form(str(error)):
             raise
         complaint = error
-    for as_text in guesses(_structured_fields(release, chart), chart.templates):
+    for candidate in _other_forms(release, chart):
         try:
-            return attempt(replace(release, as_text=release.as_text | as_text))
+            return attempt(candidate)
         except MetalpoolError as error:
             complaint = complaint if is_wrong_form(str(error)) or "YAML" in str(error) else error
     raise complaint
 
 
-def _structured_fields(release: Release, chart: Chart) -> dict[Path, object]:
-    """Each with its default."""
+def _other_forms(release: Release, chart: Chart) -> Iterator[Release]:
+    """With text for structures, and then with structures for the user's text."""
     values: Json = release.own_values(chart)
-    fields = ((*path, name) for slot in release.slots for path in release.paths_of(slot, chart) for name in FIELDS)
-    given = (field for field in fields if isinstance(found := dig(values, *field), dict | list) and found)
-    return {field: dig(chart.defaults_at(field[:-1]), field[-1]) for field in given}
+    fields = [(*path, name) for slot in release.slots for path in release.paths_of(slot, chart) for name in FIELDS]
+    structured = (field for field in fields if isinstance(found := dig(values, *field), dict | list) and found)
+    defaults = {field: dig(chart.defaults_at(field[:-1]), field[-1]) for field in structured}
+    for as_text in guesses(defaults, chart.templates):
+        yield replace(release, as_text=release.as_text | as_text)
+    texts = {field: text for field in fields if isinstance(text := dig(release.values, *field), str)}
+    if trees := [nested(field, parsed(field[-1], text)) for field, text in texts.items() if "{{" not in text]:
+        yield replace(release, values=merged(release.values, *trees))
 
 
 def _unplaced_subcharts(release: Release, rendered: Rendered) -> Iterator[Path]:

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from http import HTTPStatus
 from pathlib import Path
@@ -64,23 +64,24 @@ def run_charts(
     check_cluster_id(client, settings.cluster_id)
     with tempfile.TemporaryDirectory(prefix="metalpool-") as scratch:
         helm = Helm(settings.helm, core, client, Path(scratch), environ)
+        outcome = ChartResult()
         while True:
-            run = ChartRun(client, settings, helm, mode)
+            run = ChartRun(client, settings, helm, mode, outcome)
             try:
                 job(run)
             except OvertakenError:
+                outcome = replace(outcome, warnings=[]) if outcome.changed else ChartResult()
                 continue
             except MetalpoolError as error:
-                run.outcome.failure = error.as_failure()
-            return run.outcome
+                outcome.failure = error.as_failure()
+            return outcome
 
 
 class ChartRun:
     """One snapshot of the Nodes serves all its releases."""
 
-    def __init__(self, client: Client, settings: ChartSettings, helm: Helm, mode: Mode) -> None:
-        self.client, self.settings, self.mode = client, settings, mode
-        self.outcome = ChartResult()
+    def __init__(self, client: Client, settings: ChartSettings, helm: Helm, mode: Mode, outcome: ChartResult) -> None:
+        self.client, self.settings, self.mode, self.outcome = client, settings, mode, outcome
         self.objects = Objects(client)
         self.nodes = {
             name: settings.as_planned(node) if mode.check else node for name, node in list_nodes(client).items()
@@ -157,6 +158,7 @@ class ChartRun:
             )
             with self._turns.writing():
                 errors = self._in_parallel(installer.attempt, plans)
+        self._turns.settle()
         for plan, error in zip(plans, errors, strict=True):
             self.outcome.add(plan, failed=bool(error), repairs=repairs, with_diff=self.mode.diff)
         if failures := [error for error in errors if error]:

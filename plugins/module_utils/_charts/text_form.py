@@ -27,11 +27,13 @@ def placed_as(as_text: Collection[str], given: object, scheduling: Json, default
     for name in FIELDS:
         theirs = dig(defaults, name) if given.get(name) is None else given[name]
         if isinstance(theirs, str) and name in scheduling:
-            texts[name], given[name] = theirs, _parsed(name, theirs)
+            texts[name], given[name] = theirs, parsed(name, theirs)
     result = placed(given, scheduling, defaults)
     for name in FIELDS:
         if "{{" in texts.get(name, ""):
             result[name] = _appended(name, texts[name], scheduling[name])
+        elif name in texts and result[name] == given[name]:  # Spelled anew, it would be a reason to upgrade.
+            result[name] = texts[name]
         elif (name in as_text or texts.get(name, "").strip()) and isinstance(result.get(name), Mapping | list):
             result[name] = _text(result[name])
     return result
@@ -59,16 +61,16 @@ def _is_treated_as_text(path: Path, templates: str) -> bool:
     return re.search(rf"tpl\s+\$?{value}\b|\{{\{{-?\s*\$?{value}\s*\|\s*(n?indent|trim)", templates) is not None
 
 
-def _parsed(name: str, text: str) -> object:
+def parsed(name: str, text: str) -> object:
     """Text with a template in it is no YAML yet, and is added to as text."""
     empty: object = [] if name == "tolerations" else {}
     try:
-        parsed = empty if "{{" in text else next(iter(yaml_documents(text)), None) or empty
+        tree = empty if "{{" in text else next(iter(yaml_documents(text)), None) or empty
     except InvalidValueError as error:
         raise InvalidValueError(f"the text of {name} is {error}") from None
-    if type(parsed) is not type(empty):
+    if type(tree) is not type(empty):
         raise InvalidValueError(f"the text of {name} must be a YAML {'list' if empty == [] else 'mapping'}")
-    return parsed
+    return tree
 
 
 def _appended(name: str, text: str, ours: Any) -> str:
@@ -80,6 +82,8 @@ def _appended(name: str, text: str, ours: Any) -> str:
                 "or name the pools in it yourself and set chart_placement: []"
             )
         ours = {key: value for key, value in ours.items() if key not in theirs}  # Theirs wins, and is checked.
+    if not ours:
+        return text
     margin = min(len(line) - len(line.lstrip()) for line in text.splitlines() if line.strip())
     return "".join(f"{line[margin:]}\n" for line in text.splitlines()) + _text(ours)
 

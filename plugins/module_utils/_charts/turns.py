@@ -16,7 +16,7 @@ from .release import Release
 
 
 class OvertakenError(Exception):
-    """Another run has written since this one read the cluster, so it must plan again. Nothing has been written."""
+    """Another run has written since this one read the cluster, so it must plan again. No release has been changed."""
 
 
 class Turns:
@@ -31,6 +31,10 @@ class Turns:
         if any(installed and installed.is_locked for _release, installed in releases):
             with self._lease():
                 pass
+
+    def settle(self) -> None:
+        """The plans are carried out, so the releases are no longer expected to be as they were."""
+        self._seen.clear()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -54,7 +58,7 @@ class Turns:
                 if error.status != HTTPStatus.FORBIDDEN:
                     raise
                 self._warnings.append(f"This run did not wait for others, since it may not take the Lease. {error}")
-            if not self._has_written and (waits or any(self._has_changed(*each) for each in self._seen)):
+            if (waits and not self._has_written) or any(self._has_changed(*each) for each in self._seen):
                 raise OvertakenError
             yield
 

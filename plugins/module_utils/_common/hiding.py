@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 from .._model.node import Json
 
@@ -39,7 +39,7 @@ class Secrets:
         """Of a chart's `values`, those that are anywhere within one of the Secrets among `trees` count too."""
         trees, values = list(trees), list(values)
         found = {text for tree in (*trees, *values) for text in _secrets_in(tree, False) if text.strip()}
-        held = "\n".join(text for tree in trees for text in _secrets_in(tree, False))
+        held = " ".join(word for tree in trees for text in _secrets_in(tree, False) for word in text.split())
         found |= {text for tree in values for text in _scalars_in(tree) if _is_within(text, held)}
         self._whole = found - {"true", "false"}
         spellings = {form for text in found if len(text) >= _SHORTEST for form in _spellings(text)} - {"false"}
@@ -126,9 +126,9 @@ def _scalars_in(tree: object) -> Iterator[str]:
 
 
 def _is_within(value: str, held: str) -> bool:
-    """A template may quote, encode or indent it."""
+    """A template may quote, encode, indent or fold it. `held` has single spaces for all white space."""
     if len(value.strip()) >= _SHORTEST:
-        return any(form in held for form in _spellings(value))
+        return any(" ".join(form.split()) in held for form in _spellings(value))
     return len(value.strip()) >= _SHORTEST_WORD and _as_word(value).search(held) is not None
 
 
@@ -137,11 +137,16 @@ def _as_word(text: str) -> re.Pattern[str]:
 
 
 def _spellings(text: str) -> Iterator[str]:
+    escaped = json.dumps(text, ensure_ascii=False)[1:-1]
     yield from (
         text,
         text.strip(),
         quote(text, safe=""),
+        quote_plus(text),
         json.dumps(text)[1:-1],
+        escaped,
+        re.sub("[&<>]", lambda found: f"\\u{ord(found[0]):04x}", escaped),  # As Go writes JSON.
+        text.replace("'", "''"),
         base64.b64encode(text.encode()).decode(),
     )
     yield from (line.strip() for line in text.splitlines() if len(line.strip()) >= 4 * _SHORTEST)

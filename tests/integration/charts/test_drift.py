@@ -1,6 +1,10 @@
+import json
+import subprocess
+
 import pytest
 
 from tests.integration.nodes.support import kubectl
+from tests.lab import binaries
 from tests.lab.processes import wait_for
 
 
@@ -83,3 +87,51 @@ def test_what_a_controller_owns_is_left_even_by_a_repair(store):
     by_hand(store, "autoscale", "deployment/store", "--min=1", "--max=5")
     by_hand(store, "scale", "deployment/store", "--replicas=2")
     assert not store.converge(metalpool_repair_drift=True)["changed"]
+
+
+@pytest.fixture
+def assorted(lab):
+    lab.vars |= {"chart_name": "assorted", "metalpool_wait": False}
+    lab.converge()
+    yield lab
+    by_hand(lab, "delete", "mutatingwebhookconfiguration/assorted")
+
+
+def patch(lab, kind, change, client="curl"):
+    how = "--type=json" if isinstance(change, list) else "--type=strategic"
+    by_hand(lab, "patch", kind, "assorted", how, f"--field-manager={client}", "--patch", json.dumps(change))
+
+
+def test_any_kind_is_put_back_as_it_was_but_for_what_a_program_is_to_fill_in(assorted):
+    def state():
+        kinds = "statefulset,deployment,cronjob,service,configmap,role,secret,mutatingwebhookconfiguration"
+        command = [binaries.tools() / "kubectl", "get", kinds, "assorted", "-n", assorted.namespace, "-o", "json"]
+        listed = json.loads(subprocess.check_output(command, env=assorted.environment))["items"]
+        return [each | {"metadata": None, "status": None} for each in listed]
+
+    hook = {"name": "assorted.example.com", "clientConfig": {"caBundle": "YWJj"}}
+    patch(assorted, "mutatingwebhookconfiguration", {"webhooks": [hook]}, "vault-k8s")
+    patch(assorted, "secret", {"stringData": {"tls.crt": "made at start"}}, "webhook")
+    patch(assorted, "service", {"spec": {"externalIPs": ["192.0.2.1"]}}, "kube-vip")
+    before = state()
+
+    gone = ("initContainers/0", "containers/0/env/1", "containers/0/resources/limits")
+    patch(assorted, "statefulset", [{"op": "remove", "path": f"/spec/template/spec/{each}"} for each in gone])
+    patch(assorted, "deployment", {"spec": {"paused": True, "strategy": {"type": "RollingUpdate"}}})
+    patch(assorted, "cronjob", {"spec": {"suspend": True}})
+    patch(assorted, "service", {"spec": {"type": "NodePort", "selector": {"track": "canary"}}})
+    patch(assorted, "configmap", {"data": {"8080": "elsewhere", "image": "not-for-the-log"}})
+    patch(assorted, "role", [{"op": "add", "path": "/rules/0/verbs/-", "value": "delete"}])
+
+    assert sorted(assorted.converge(metalpool_repair_drift=True)["releases"]["assorted"]["drift"]) == [
+        "ConfigMap assorted: data.8080 was changed by curl; data.image was changed by curl",
+        "CronJob assorted: spec.suspend was added by curl",
+        "Deployment assorted: spec.strategy.type was changed by curl; spec.strategy.rollingUpdate was added by curl; "
+        "spec.paused was added by curl",
+        "Role assorted: rules was changed by curl",
+        "Service assorted: spec.selector.track was added by curl; spec.type was added by curl",
+        "StatefulSet assorted: initContainers[first] was removed; containers[main].resources.limits was removed; "
+        "containers[main].env[B] was removed",
+    ]
+    assert state() == before
+    assert assorted.converge()["warnings"] == []

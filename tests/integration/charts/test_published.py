@@ -63,6 +63,11 @@ def test_the_users_own_text_is_kept_and_a_subchart_is_placed(store):
     assert [each["key"] for each in store.values("store")["sessions"]["tolerations"]] == ["own", "gpu"]
 
 
+def test_the_users_text_becomes_a_structure_for_a_chart_that_takes_one(lab):
+    lab.converge(chart_values={"nodeSelector": "kubernetes.io/hostname: services1"}, metalpool_wait=False)
+    assert lab.values("web")["nodeSelector"] == {"kubernetes.io/hostname": "services1", "nodepool": "services"}
+
+
 def test_an_empty_placement_adds_nothing_and_only_checks(store):
     store.vars["chart_placement"] = []
     assert "chart_placement is [], so nothing was added" in store.run()["msg"]
@@ -94,6 +99,8 @@ def test_a_stored_kind_that_the_cluster_has_dropped_stops_only_a_change(lab):
     unchanged = lab.converge()
     assert not unchanged["changed"]
     assert all(words in unchanged["warnings"][0] for words in said)
+    lab.api.patch("secrets", name, {"metadata": {"annotations": None}}, lab.namespace)  # As if installed by hand.
+    assert not lab.converge()["changed"]
     for change in (
         {"chart_values": {"replicas": 1}},
         {"chart_values": {"replicas": 1}, "check": True},

@@ -29,8 +29,9 @@ def test_the_pools_are_added_to_text_in_any_style(whose, text):
     assert yaml.safe_load(placed.replace("{{ .Values.disk }}", "ssd")) == {"disk": "ssd", "pool": "y"}
 
 
-def test_a_key_is_not_given_twice():
-    assert placed_as((), {"nodeSelector": "pool: {{ .x }}"}, ONE_POOL, None)["nodeSelector"] == "pool: {{ .x }}\n"
+@pytest.mark.parametrize("text", ["pool: {{ .x }}", "pool: 'y' # by hand"])
+def test_text_that_names_the_pool_stays_as_it_is(text):
+    assert placed_as((), {"nodeSelector": text}, ONE_POOL, None)["nodeSelector"] == text
 
 
 def test_a_node_affinity_in_text_narrows_the_pools_unless_it_holds_a_template():
