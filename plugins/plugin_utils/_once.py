@@ -39,5 +39,5 @@ def once_among(batch: Collection[str], host: str, key: str, work: Callable[[], R
 
 def _second_hand(result: Result, host: str) -> Result:
     """The same outcome, with nothing more changed and nothing to show again."""
-    blame = {"blame": result["blame"] | {"lines": [], "hosts": {}, "failing": [host]}} if "blame" in result else {}
+    blame = {"blame": result["blame"] | {"lines": [], "hosts": {}, "stand_in": host}} if "blame" in result else {}
     return {key: value for key, value in result.items() if key != "diff"} | {"changed": False} | blame
