@@ -147,8 +147,8 @@ def _of_changes(machine: Json, commands: NextCommands, policy: Policy) -> Iterat
         if is_held:
             own = changes[0]["held_by"]
             guards = " and ".join(dict.fromkeys(hold["guard"] for hold in own))
-            advice, variables = _approval(holds, policy)
-            command = commands.apply(hosts, nodes_approve=machine["name"], **variables)
+            advice, variables = _release(machine["name"], holds, policy)
+            command = commands.apply(hosts, **variables)
             reason = "; ".join(dict.fromkeys(hold["reason"] for hold in own))
             yield _Trouble("held", WARNING, f"{_CHANGE_NAMES[name]} held by {guards}: {what}", advice, command, reason)
         else:
@@ -164,13 +164,20 @@ def _needs_attention(change: Json) -> bool:
     return bool(change["held_by"]) or (change["disruptive"] and change["change"] != STATUS)
 
 
-def _approval(holds: Sequence[Json], policy: Policy) -> tuple[str, dict[str, str]]:
-    """An approval lets all of a Node's changes through, so it must suit all of its holds."""
+def _release(node: str, holds: Sequence[Json], policy: Policy) -> tuple[str, dict[str, str]]:
+    """An approval also gives up the pods that cannot move, so it is suggested only where a drain will not do."""
+    for_pods = [hold["guard"] == RUNNING_PODS for hold in holds]
+    approval = {} if all(for_pods) else {"nodes_approve": node}
     if any("nodes_drain_delete_emptydir" in hold["reason"] for hold in holds):
-        return "If that data may be lost, approve it:", {"nodes_drain_delete_emptydir": "true"}
-    if not policy.drain and policy.drain_delete_emptydir and any(hold["guard"] == RUNNING_PODS for hold in holds):
-        return "If it is meant, approve it, and drain those pods first:", {"nodes_drain": "true"}
-    return "If it is meant, approve it:", {}
+        return "If that data may be lost, let it through:", approval | {"nodes_drain_delete_emptydir": "true"}
+    if policy.drain or not any(for_pods):
+        return "If it is meant, approve it:", {"nodes_approve": node}
+    advice = (
+        "If it is meant, approve it. Its pods are drained first, but one that cannot move will not stop it:"
+        if approval
+        else f"If it is meant, drain those pods. If one cannot move, it stays held until you add nodes_approve={node}:"
+    )
+    return advice, approval | {"nodes_drain": "true"}
 
 
 def _of_health(machine: Json, commands: NextCommands, is_managed: bool) -> Iterator[_Trouble]:
@@ -194,10 +201,11 @@ def _of_health(machine: Json, commands: NextCommands, is_managed: bool) -> Itera
 
 def _repair(machine: Json, commands: NextCommands, is_managed: bool) -> tuple[str, str]:
     hosts = [machine["host"]]
+    pending = machine["pending"]
     # A run on one host could slip under the budget that holds the whole plan.
-    if not is_managed or any(change["held_by"] for change in machine["pending"]):
+    if not is_managed or machine[HEALTH] != DEGRADED or any(change["held_by"] for change in pending):
         return "Once that is mended, read it again:", commands.read_again(hosts)
-    if machine[HEALTH] == DEGRADED and any(change["source"] == HEALTH for change in machine["pending"]):
+    if any(change["source"] == HEALTH or change["change"] == FENCE for change in pending):
         return "Mark the Node now, and run this again once it is mended:", commands.apply(hosts)
     return "Once that is mended, update the Node:", commands.apply(hosts)
 

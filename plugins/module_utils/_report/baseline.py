@@ -56,8 +56,14 @@ def unmatched_models(baseline: FirmwareBaseline, read: Sequence[Json], labelled:
     known = {key for facts in read for key in _keys_of(facts)} | set(map(_key, labelled))
     models = sorted({facts["model"] for facts in read if facts["model"]})
     otherwise = f"the servers that were read are: {some(models)}." if models else "check its spelling."
+
+    def remedy(key: str, model: str) -> str:
+        # By spelling alone, a DL360 is nearer to a DL380 than to its own longer name.
+        longer = [each for each in models if key in _key(each)]
+        return f"did you mean {some(longer, 3, ' or ')}?" if longer else suggestion(model, models, otherwise)
+
     return [
-        f"{BASELINE} names {wanted.model}, which is no server's model; {suggestion(wanted.model, models, otherwise)}"
+        f"{BASELINE} names {wanted.model}, which is no server's model; {remedy(key, wanted.model)}"
         for key, wanted in baseline.items()
         if key not in known
     ]

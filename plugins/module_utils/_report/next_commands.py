@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from os.path import expanduser
 
 from .._common.commands import Invocation
+from .baseline import BASELINE
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,8 @@ class NextCommands:
 
     def read_again(self, hosts: Sequence[str]) -> str:
         """In check mode, or an inventory's report_html would be replaced by a page of these hosts alone."""
-        return self.invocation.command("report", limit=hosts, check=True)
+        baseline = {BASELINE: self.invocation.variables.get(BASELINE)}
+        return self.invocation.command("report", limit=hosts, variables=baseline, check=True)
 
     def describe(self, node: str) -> str:
         # In AWX, the kubeconfig and its context end with the job.

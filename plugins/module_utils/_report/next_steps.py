@@ -46,16 +46,18 @@ def _steps(entries: Sequence[Json]) -> Iterator[str]:
         by_command[entry["command"]].append(entry)
     for command, sharing in by_command.items():
         for entry in sharing:
-            if entry["part"]:
+            if entry["part"] and entry["part"]["name"]:
                 yield "; ".join(filter(None, (f"  Faulty: {_part(entry['part'])}", entry["reason"])))
-            elif entry["reason"]:
+            elif entry["kind"] in _REASONS and entry["reason"]:
                 yield f"  {_REASONS[entry['kind']]}: {entry['reason']}"
+            elif entry["kind"] not in ROUTINE:
+                yield "; ".join(filter(None, (f"  {entry['summary']}", entry["reason"])))
         yield from (f"  {sharing[0]['advice']}", f"    {command}")
 
 
 def _part(part: Json) -> str:
     """What a vendor asks about it, as far as the BMC says, and its name does not."""
-    name = part["name"] or part["component"]
+    name = part["name"]
     known = ((label, part[field]) for field, label in zip(PART_FIELDS, _PART_LABELS, strict=True) if part[field])
     return ", ".join(
         [name, *(f"{label} {text}" for label, text in known if f" {text} ".lower() not in f" {name} ".lower())]

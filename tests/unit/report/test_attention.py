@@ -62,23 +62,60 @@ def test_a_hold_gives_its_reason_and_only_its_approval_writes():
     assert "--check" in disk["command"]
 
 
+def held_for_its_pod(settings, **pod):
+    world = World(**{"nodes_max_disruption": "100%"} | settings).add("a", "b").settle()
+    world.add_pod("web", "a", **pod)
+    world.hosts["a"]["node_taints"] = ["gone:NoExecute"]
+    return world
+
+
+def follow_the_hold(world):
+    """Runs the suggested command, and returns its variables."""
+    [hold] = report_of(world)["attention"]
+    given = dict(each.split("=") for each in hold["command"].split(" -e ")[1:])
+    world.run(limit="a", **given)
+    return given
+
+
 @pytest.mark.parametrize(
-    ("settings", "added"),
+    ("settings", "given"),
     [
         ({}, {"nodes_drain": "true"}),
         ({"nodes_drain": True, "nodes_drain_delete_emptydir": False}, {"nodes_drain_delete_emptydir": "true"}),
-        ({"nodes_drain_delete_emptydir": False}, {}),
+        ({"nodes_max_disruption": 0}, {"nodes_approve": "a", "nodes_drain": "true"}),
     ],
 )
-def test_the_suggested_approval_ends_the_hold(settings, added):
-    world = World(nodes_max_disruption="100%", **settings).add("a", "b").settle()
-    world.add_pod("web", "a", volumes=[{"name": "cache", "emptyDir": {}}])
-    world.hosts["a"]["node_taints"] = ["gone:NoExecute"]
-    [hold] = report_of(world)["attention"]
-    given = dict(each.split("=") for each in hold["command"].split(" -e ")[1:])
-    assert given == {"nodes_approve": "a"} | added
-    world.run(limit="a", **given)
+def test_the_suggested_command_ends_the_hold_and_approves_only_if_it_must(settings, given):
+    world = held_for_its_pod(settings, volumes=[{"name": "cache", "emptyDir": {}}])
+    assert follow_the_hold(world) == given
     assert (world.taints("a"), report_of(world)["attention"]) == ({"gone:NoExecute"}, [])
+
+
+@pytest.mark.parametrize(
+    ("settings", "pod"),
+    [({}, {"owner": None}), ({"nodes_drain_delete_emptydir": False}, {"volumes": [{"name": "v", "emptyDir": {}}]})],
+)
+def test_no_pod_or_data_is_lost_before_a_hold_has_said_so(settings, pod):
+    world = held_for_its_pod(settings, **pod)
+    follow_the_hold(world)
+    assert world.taints("a") == set()
+    world.settings["nodes_drain"] = True
+    follow_the_hold(world)
+    assert world.taints("a") == {"gone:NoExecute"}
+
+
+def test_a_fence_does_not_wait_for_the_repair_of_a_node_that_is_degraded_already():
+    world = World(metalpool_rules=[FENCE_RULE], nodes_max_disruption="100%").add("a", "b").settle()
+    world.report("a", fault("fans", "Warning", "Fan 3"))
+    world.settle().report("a", BAD_DISK)
+    disk, fence = report_of(world)["attention"]
+    assert (disk["command"], disk["advice"][:17]) == (fence["command"], "Mark the Node now")
+
+
+def test_reading_again_keeps_a_baseline_that_was_given_on_the_command_line():
+    given = {"report_firmware_baseline": {"R750": {"bios": "1.8.2"}}, "report_html": "fleet.html"}
+    command = replace(COMMANDS, invocation=replace(COMMANDS.invocation, variables=given)).read_again(["a"])
+    assert ('{"R750": {"bios": "1.8.2"}}' in command, "fleet.html" in command) == (True, False)
 
 
 def test_a_drain_is_one_entry_beside_the_change_that_needs_it():
@@ -122,6 +159,18 @@ def test_a_finding_counts_on_a_server_that_is_ok_and_what_is_unknown_is_no_fault
     world.report("b", {"health.findings": fault("system", "Warning", None)["health.findings"]})
     found = [(each["host"], each["kind"], each["level"]) for each in report_of(world)["attention"]]
     assert found == [("b", "fault", "warning"), ("a", "health_unknown", "unclear")]
+    assert all("metalpool.k8s.report" in each["command"] for each in report_of(world)["attention"])
+
+
+def test_each_next_step_says_what_it_is_for():
+    world = World().add("off", "vague").add("vm", hardware=None).settle()
+    off = {"component": None, "status": "Unknown", "part": None, "message": "the server is powered off"}
+    vague = {"component": "system", "status": "Warning", "part": None, "message": "system Warning; read the log"}
+    world.report("off", {"health.status": "Unknown", "health.findings": [off]})
+    world.report("vague", {"health.findings": [vague]})
+    world.edit("vm", ready=False)
+    lines = terminal_lines(report_of(world), None)
+    assert {"  Node is not Ready", "  system Warning; read the log", "  the server is powered off"} <= set(lines)
 
 
 def test_a_first_run_a_cordon_and_a_host_that_has_left_need_nobody():

@@ -137,3 +137,10 @@ def test_a_bad_baseline_is_refused_with_its_remedy(text, complaint):
     with pytest.raises(InvalidValueError) as raised:
         read_baseline(yaml.safe_load(text))
     assert complaint in str(raised.value)
+
+
+def test_a_model_that_is_cut_short_is_pointed_to_its_own_name_and_not_to_a_similar_one():
+    world = World().add("a", hardware={"model": "ProLiant DL380 Gen10 Plus"})
+    world.add("b", hardware={"model": "ProLiant DL360 Gen10 Plus Network Choice"})
+    [warning] = report_of(world, baseline={"DL360 Gen10 Plus": {"bios": "2.00"}})["warnings"]
+    assert warning.endswith("did you mean ProLiant DL360 Gen10 Plus Network Choice?")
