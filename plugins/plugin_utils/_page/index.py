@@ -34,6 +34,9 @@ _STATES: Mapping[str, Callable[[Json], object]] = {
     "ahead": lambda machine: _has_firmware(machine, AHEAD),
     "odd": lambda machine: _has_firmware(machine, ODD),
 }
+_EQUIPMENT = {"storage.nvme": "NVMe", "storage.ssd": "SSD", "storage.hdd": "HDD", "gpu.count": "GPU"}
+# As kubectl get nodes spells them.
+_READY, _NOT_READY, _CORDONED = _NODE_STATUSES = ("Ready", "NotReady", "SchedulingDisabled")
 _PART_FIELDS = {
     "location": "part.location",
     "model": "part.model",
@@ -155,6 +158,8 @@ def _fields() -> dict[str, _Kind]:
         **_FACTS,
         "pods": "number",
         "is": tuple(_STATES),
+        "has": tuple(_EQUIPMENT.values()),
+        "status": _NODE_STATUSES,
     }
 
 
@@ -187,6 +192,8 @@ def _facts(facts: Json) -> Iterator[Entry]:
         found = (facts[group] if group else facts).get(name)
         for value in found if isinstance(found, list) else () if found is None else (found,):
             yield Entry(path, value if kind == "text" else str(value).lower(), kind == "text")
+        if found and path in _EQUIPMENT:
+            yield Entry("has", _EQUIPMENT[path])
 
 
 def _remarks(machine: Json, remarks: Sequence[Remark]) -> Iterator[Entry]:
@@ -212,6 +219,8 @@ def _node(node: Json) -> Iterator[Entry]:
     yield Entry("node", node["name"], plain=False)
     yield Entry("pool", node["pool"] or NO_POOL, node["pool"] is not None)
     yield Entry("role", node["role"])
+    yield Entry("status", _READY if node["ready"] else _NOT_READY, not node["ready"])
+    yield Entry("status", "" if node["schedulable"] else _CORDONED)
     yield Entry("kubelet", node["kubelet_version"])
     yield Entry("pods", str(len(node["pods"])), plain=False)
     for key, field in _LIST_FIELDS.items():

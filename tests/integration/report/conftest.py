@@ -1,5 +1,6 @@
 import os
 from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import pytest
 
@@ -18,13 +19,18 @@ def browser():
         yield browser
 
 
+@cache
+def _datacentre_html():
+    return as_html(datacentre_report())
+
+
 @contextmanager
 def _showing(browser, path):
     """Opens a report's page, and fails if that logs an error or asks for anything but itself."""
     errors, requests = [], set()
 
     def open_page(report, address="", width=1360, **options):
-        path.write_text(as_html(report), encoding="utf-8")
+        path.write_text(_datacentre_html() if report is datacentre_report() else as_html(report), encoding="utf-8")
         context = stack.enter_context(browser.new_context(viewport={"width": width, "height": 800}, **options))
         page = context.new_page()
         page.on("console", lambda message: errors.append(message.text))

@@ -105,6 +105,19 @@ QUERIES = {
     "is:behind": having("firmware.bios.state", "behind") | having("firmware.bmc.state", "behind"),
     "is:held guard:pool size": having("pending.held_by.guard", "pool size"),
     "error:refused": servers(124),
+    "NotReady": having("node.ready", False),
+    "status:ready": having("node.ready", True),
+    "SchedulingDisabled": having("node.schedulable", False),
+    "nvme": having("hardware.storage.nvme", bool),
+    "4 GPUs": having("hardware.gpu.count", 4),
+    "memory:critical": set(),
+    "8 NVMe": set(),
+    "256 GiB": having("hardware.memory.gib", 256),
+    "ilo5": ILO_5,
+    "iLO 4,5": having("hardware.bmc.generation", lambda generation: generation < 6),
+    "rack 3": servers(*range(41, 61)),
+    "rack 9": set(),
+    "bios.version:8.2": set(),  # One has 1.8.2.
     "rack=rack3 iLO 5 health:degraded": servers(41, 58),
 }
 SELECTORS = {
@@ -136,9 +149,8 @@ def test_the_fleet_is_one_that_misleads_a_search_of_text():
 @pytest.mark.parametrize("query", QUERIES)
 def test_a_query_finds_what_the_json_says(datacentre, query):
     assert found(datacentre, query) == QUERIES[query]
-    assert datacentre.locator(".caution").all_inner_texts() == []
-    assert datacentre.get_by_role("status").inner_text() == f"{len(QUERIES[query])} of {len(EVERY)}"
-    assert datacentre.get_by_text("No machine matches").is_visible() == (not QUERIES[query])
+    said = datacentre.locator("[role=status], .caution, #nothing:visible").all_inner_texts()
+    assert said == [f"{len(QUERIES[query])} of {len(EVERY)}", *([] if QUERIES[query] else ["No machine matches."])]
 
 
 @pytest.mark.parametrize("selector", SELECTORS)
@@ -154,6 +166,7 @@ def test_a_label_selector_finds_what_the_scheduler_would(datacentre, selector):
     [
         ("helth:degraded", 'There is no field "helth". Did you mean health?'),
         ("rack3 colour:red", 'There is no field "colour"'),
+        ("rack:rack3", "For the label, write rack=rack3."),
         ("health:bad", "It takes OK, Degraded, Unknown."),
         ("health:", "Give a value"),
         ("pool:dat", "It takes gpu, data, services"),
@@ -188,10 +201,14 @@ def test_a_query_that_cannot_be_read_gives_a_reason_and_no_list(datacentre, quer
         ("pool=data", "No Node has the label pool. Did you mean pool: or nodepool?"),
         ("security", "For just the Nodes that have this label, write label:security."),
         ("gpu=true", "hardware.metalpool/gpu"),
+        ("rack=rack3,rack4", "write rack in (a, b)"),
+        ("rack3, rack4", "leave out the space"),
+        ("storage:degraded", "storage.health takes OK, Warning, Critical, Unknown."),
+        ("gpu:true", "gpu.count takes a whole number"),
         ("health!=ok", "No Node has health=ok. They have OK, Degraded."),
     ],
 )
-def test_a_selector_that_is_valid_but_likely_a_slip_gets_a_caution(datacentre, query, caution):
+def test_a_term_that_is_valid_but_likely_a_slip_gets_a_caution(datacentre, query, caution):
     found(datacentre, query)
     assert caution in words(datacentre, "#reading")
 
@@ -228,6 +245,15 @@ def test_what_a_machine_was_or_skips_does_not_pass_for_what_it_is(show):
     page = show(report_of(world))
     assert [found(page, query) for query in ("2.80", "degraded", "ProcAes")] == [{"b"}] * 3
     assert found(page, "security=Degraded") == found(page, "pool:(none)") == {"a", "b"}
+
+
+def test_a_model_whose_name_is_in_anothers_says_how_to_leave_that_out(show):
+    page = show(report_of(World().add("a").add("b", hardware={"model": "ProLiant DL380 Gen10 Plus"})))
+    for query in ("DL380 Gen10", 'model:"ProLiant DL380 Gen10"'):
+        assert found(page, query) == {"a", "b"}
+        assert found(page, f"{query} {words(page, '.caution').partition(' add ')[2].rstrip('.')}") == {"a"}
+        assert page.locator(".caution").count() == 0
+    assert (found(page, "DL380"), page.locator(".caution").count()) == ({"a", "b"}, 0)
 
 
 def test_every_count_picks_that_many_machines(show):

@@ -49,7 +49,7 @@ function showFilter({ q, pick }) {
   const gone = pick
     .filter((name) => !byName.has(name))
     .map((name) => `No machine in this report counts as "${titleOf(name)}".`);
-  const cautions = [error, ...terms.map((term) => term.caution), ...gone].filter(Boolean);
+  const cautions = [error, ...terms.map((term) => term.caution || longerModels(term, kept)), ...gone].filter(Boolean);
   byId("reading").replaceChildren(
     ...terms.map((term) => element("li", {}, element("code", {}, term.text), ` finds ${hostsKept([term]).length}`)),
     ...cautions.map((text) => element("li", { className: `caution ${error ? "bad" : "warning"}` }, text)),

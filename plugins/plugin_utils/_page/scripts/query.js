@@ -59,7 +59,7 @@ function readToken(text) {
   const items = field || /[^,],[^,]/.test(body) ? (body.match(/(?:"[^"]*"|[^,"])+/g) ?? []) : [body];
   const values = items.map((each) => each.replaceAll('"', ""));
   if (values.some((each) => !each.trim())) fail("There is nothing between the quotes.");
-  return [{ negated: Boolean(minus), field, values, open: unquoted === body && values.length === 1 }, rest];
+  return [{ negated: Boolean(minus), field, values, open: unquoted === body }, rest];
 }
 
 const termOf = ({ field, values }) => (field ? fieldTerm(field, values) : textTerm(values));
@@ -73,18 +73,36 @@ function finds(token) {
   }
 }
 
+// The number field that a word such as GiB, cores or GPUs stands for.
+function fieldCounting(unit) {
+  const singular = (word) => word.toLowerCase().replace(/(s|\.count)$/, "").split(".").at(-1);
+  return [...fields.keys()].find((name) => fields.get(name) === "number" && singular(name) === singular(unit));
+}
+
 // People type `iLO 5` without quotes, and do not mean any iLO with a 5 somewhere. Returns the two as one, if they are.
 function joined(token, next) {
-  if (!token?.open || !next.open || next.field || next.negated) return undefined;
-  const [[text], [word]] = [token.values, next.values];
-  const phrase = { ...token, values: [`${text} ${word}`] };
-  const asField = { ...token, field: text, values: [word] };
+  if (!token?.open || token.values.length !== 1 || !next.open || next.field || next.negated) return undefined;
+  const [[text], words] = [token.values, next.values];
+  const together = (gap) => ({ ...token, values: words.map((word) => text + gap + word) });
+  const asField = { ...token, field: text, values: words };
+  const counted = /^\d{1,4}$/.test(text) && words.length === 1 && fieldCounting(words[0]);
+  if (!token.field && counted) return { ...token, field: counted };
   if (!token.field && finds(asField)) return asField;
-  if (finds(phrase)) return phrase;
+  if (finds(together(" "))) return together(" ");
   // If iLO is followed by some number here, then `iLO 4` is a phrase too, even though no machine has it.
-  const numbered = new RegExp(`${patternOf(text).source}\\s+v?\\d`, "i");
   const sources = token.field ? entriesOf(fieldsNamed(token.field)) : plainEntries;
-  return NUMBER.test(word) && sources.some(({ value }) => numbered.test(value)) ? phrase : undefined;
+  const isFollowedBy = (source) => {
+    const pattern = new RegExp(patternOf(text).source + source, "i");
+    return sources.some(({ value }) => pattern.test(value));
+  };
+  if (NUMBER.test(words[0]) && isFollowedBy("\\s+v?\\d") && !finds(together(""))) return together(" ");
+  return /^\d{1,3}$/.test(words[0]) && isFollowedBy("\\d") ? together("") : undefined; // `rack 3` is rack3.
+}
+
+// `iLO5` is iLO 5, where no machine has it as it was typed.
+function respelt(token) {
+  const spaced = { ...token, values: token.values.map((text) => text.replace(/^([a-z]{3,})(\d+)$/i, "$1 $2")) };
+  return token.open && !finds(token) && finds(spaced) ? spaced : token;
 }
 
 function readQuery(query) {
@@ -104,7 +122,7 @@ function readQuery(query) {
       const remedy = "Write pool:a,b for either, and -word to leave out.";
       fail(`There is no "${each.values[0]}": every term must match. ${remedy}`);
     }
-    const term = termOf(each);
+    const term = termOf(respelt(each));
     return { ...term, negated: each.negated, text: each.negated ? `not ${term.text}` : term.text };
   });
 }

@@ -7,10 +7,11 @@ function fail(message) {
   throw new QueryError(message);
 }
 
-// A short number matches whole, or rack1 would find rack12. A long one may be a piece of a serial number.
+// A short number matches whole, or rack1 would find rack12, and 8.2 the version 1.8.2. A long one may be a piece of a
+// serial number.
 function patternOf(text) {
   const source = text.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, "\\S*").replace(/\s+/g, "\\s+");
-  const before = /^\d{1,3}(?!\d)/.test(text) ? "(?<!\\d)" : "";
+  const before = /^\d+\.\d/.test(text) ? "(?<!\\d\\.?)" : /^\d{1,3}(?!\d)/.test(text) ? "(?<!\\d)" : "";
   const after = /(?<!\d)\d{1,3}$/.test(text) ? "(?!\\d)" : "";
   return new RegExp(before + source + after, "i");
 }
@@ -19,12 +20,22 @@ const anyOf = (texts) => new RegExp(texts.map((text) => patternOf(text).source).
 
 function textTerm(texts) {
   const pattern = anyOf(texts);
-  return {
-    text: texts.map((text) => `"${text}"`).join(" or "),
-    pattern,
-    found: plainEntries.filter(({ value }) => pattern.test(value)),
-    caution: labels.has(texts[0]) && `For just the Nodes that have this label, write label:${texts[0]}.`,
-  };
+  const found = plainEntries.filter(({ value }) => pattern.test(value));
+  const caution = labels.has(texts[0])
+    ? `For just the Nodes that have this label, write label:${texts[0]}.`
+    : !found.length && texts[0].endsWith(",") && 'For either of two, leave out the space: a,b or "a b","c d".';
+  return { text: texts.map((text) => `"${text}"`).join(" or "), pattern, found, caution };
+}
+
+// A DL380 Gen10 Plus is no DL380 Gen10, and takes other parts and firmware.
+function longerModels({ found, pattern, negated }, kept) {
+  const models = found.filter(({ field }) => field === "model");
+  const isNamed = ({ value }) => new RegExp(`(?:${pattern.source})$`, "i").test(value);
+  const matters = (entry) => negated || entry.hosts.some((host) => kept.includes(host));
+  const longer = models.filter((entry) => !isNamed(entry) && matters(entry)).map(({ value }) => value);
+  if (!longer.length || !models.some(isNamed)) return undefined;
+  if (negated) return `This also leaves out ${longer.join(" and ")}.`;
+  return `This also finds ${longer.join(" and ")}. To leave that out, add -model:"${longer.join('","')}".`;
 }
 
 function comparison(text) {
@@ -46,6 +57,7 @@ function testOf(field, text) {
 function fieldTerm(name, values) {
   const names = fieldsNamed(name);
   if (!names.length) {
+    if (labels.has(name)) fail(`There is no field "${name}". For the label, write ${name}=${values[0] ?? ""}.`);
     const near = [...new Set([...fields.keys()].flatMap((each) => each.split(".")))].filter(resembles(name));
     const remedy = near.length ? `Did you mean ${near.join(" or ")}?` : '"How to filter" lists them.';
     fail(`There is no field "${name}". ${remedy} To look for text with a colon, put it in quotes.`);
@@ -56,7 +68,16 @@ function fieldTerm(name, values) {
     if (![...tests.values()].some(Boolean)) fail(`"${name}" cannot be "${text}". It takes ${takenBy(names)}.`);
     return entries.filter(({ field, value }) => tests.get(field)?.(value));
   });
-  return { text: `${name}: ${values.join(" or ")}`, pattern: anyOf(values), found };
+  const caution = !found.length && refusals(names, values);
+  return { text: `${name}: ${values.join(" or ")}`, pattern: anyOf(values), found, caution };
+}
+
+// `storage:degraded` passes as text for storage.raid_levels, and its empty list would pass for good news.
+function refusals(names, values) {
+  const choices = names.filter((name) => Array.isArray(fields.get(name)));
+  const strict = choices.length ? choices : names.filter((name) => fields.get(name) === "number");
+  const isFine = (text) => /\d/.test(text) || strict.some((name) => testOf(name, text));
+  return !values.every(isFine) && strict.map((name) => `${name} takes ${takenBy([name])}.`).join(" ");
 }
 
 function takenBy(names) {
@@ -86,8 +107,14 @@ function labelTerm(text, key, operator, values) {
     found: [...known].filter(([value]) => test(value)).map(([, entry]) => entry),
     negated: ["!", "!=", "notin"].includes(operator),
     nodesOnly: true,
-    caution: labelCaution(key, compares ? [] : values),
+    caution: (!operator && valueForKey(key)) || labelCaution(key, compares ? [] : values),
   };
+}
+
+// In rack=r1,r2, Kubernetes takes r2 for another label's key.
+function valueForKey(key) {
+  const [owner] = [...labels].find(([, known]) => known.has(key)) ?? [];
+  return owner && !labels.has(key) && `No Node has the label ${key}. For either value, write ${owner} in (a, b).`;
 }
 
 // A misspelt label is a valid selector, and after != it even keeps every Node.
