@@ -21,7 +21,7 @@
     - name: Note the hosts at fault
       ansible.builtin.set_fact:
         _metalpool_left_to_fail: "{{ nodes_result.blame | default({}) }}"
-      delegate_to: localhost
+      delegate_to: "{{ hostvars.localhost.inventory_hostname }}"  # An inventory may call it 127.0.0.1.
       delegate_facts: true
       no_log: true  # With -v, Ansible would print the failure twice.
       tags: [always]

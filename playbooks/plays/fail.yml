@@ -1,11 +1,12 @@
 ---
-# A play of its own reaches the hosts at fault without a task for any other. Once all of it has failed, Ansible stops.
+# A play of its own reaches the hosts at fault without a task for any other.
 - name: Fail the hosts at fault, if any
   hosts: "{{ _metalpool_blame.patterns if _metalpool_is_due else [] }}"
   # With no host at fault, it is localhost's turn, and only if --limit leaves that out, the first host's.
   serial: "{{ '100%' if _metalpool_blame.hosts | default({}) else 1 }}"
   gather_facts: false
   strategy: linear
+  any_errors_fatal: true  # A host's pattern also matches the members of a group of the same name.
   vars:
     _metalpool_blame: "{{ hostvars.localhost._metalpool_left_to_fail | default({}) }}"
     _metalpool_is_due: "{{ _metalpool_blame != {} and (_metalpool_blame.stops or _metalpool_is_last | default(true)) }}"
@@ -14,6 +15,6 @@
   tasks:
     - name: Fail for what went wrong
       metalpool.k8s.fail_host:
-      when: inventory_hostname in _metalpool_blame.hosts or _metalpool_blame.stand_in is not none
+      when: inventory_hostname in _metalpool_blame.hosts or not _metalpool_blame.hosts
       throttle: 1
       tags: [always]

@@ -12,6 +12,7 @@
   always:
     - name: Keep the whole message for the play's own tasks
       ansible.builtin.set_fact:
+        _metalpool_failure: {booked: true}
         ansible_failed_task: "{{ ansible_failed_task | default({'name': 'Fail for what went wrong'}) }}"
         ansible_failed_result: "{{ _metalpool_failed | combine(_metalpool_stopped) }}"
         "{{ _metalpool_register }}": "{{ _metalpool_result | combine(_metalpool_stopped) }}"

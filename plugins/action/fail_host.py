@@ -20,7 +20,8 @@ class ActionModule(ActionBase):
         super().run(tmp, task_vars)
         host, batch = (task_vars or {})["inventory_hostname"], (task_vars or {})["ansible_play_batch"]
         at_fault = self._blame("hosts")
-        if host == next((name for name in batch if name in at_fault), host) and not self._task.no_log:
+        is_first = host not in at_fault or host == next(name for name in batch if name in at_fault)
+        if is_first and not self._task.no_log:
             show(self._blame("lines"))
         fail_host(host, at_fault.get(host))
 

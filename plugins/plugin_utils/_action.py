@@ -32,6 +32,8 @@ from ._slips import judge_slips, misspelt_tags
 
 # From -vvv on, Ansible also prints the result as JSON, which repeats the table.
 _SHOWS_RESULT = 3
+# The tasks that fail with a `blame` are tagged `always`, which either of these in --skip-tags leaves out.
+_SKIP_THE_FAILURE = frozenset({"always", "tagged"})
 
 
 @values.kind("dict")
@@ -113,13 +115,14 @@ class ControllerAction(ActionBase):
         # Whatever stopped the run must be put right before the next, so none of it is left out.
         blame = blame_for(failures, self.invocation, task_vars, in_run, in_full=self.is_verbose or bool(stop))
         blame.update(stops=bool(stop), run_once=run_once)
+        later = task_vars.get("_metalpool_fails_later")
+        there_is_no_later = later and not _SKIP_THE_FAILURE.isdisjoint(self.invocation.skip_tags)
+        if there_is_no_later or (stop and task_vars.get("_metalpool_fails_briefly")):
+            show(() if self._task.no_log else blame["lines"])
+            fail_host(host, blame["hosts"].get(host))
         if not stop:
             return result | {"failures": [each.spelled(self.invocation) for each in failures], "blame": blame}
-        if task_vars.get("_metalpool_fails_briefly"):
-            show(blame["lines"])
-            fail_host(host, blame["hosts"].get(host))
-        how = {"blame": blame} if task_vars.get("_metalpool_fails_later") else {"failed": True}
-        return result | {"msg": blame["msg"]} | how
+        return result | {"msg": blame["msg"]} | ({"blame": blame} if later else {"failed": True})
 
     @property
     def is_verbose(self) -> bool:

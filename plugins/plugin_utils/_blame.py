@@ -29,7 +29,6 @@ def blame_for(
         "lines": shown(failures, run, in_full),
         "msg": "\n\n".join(failure.spelled(run) for failure in failures),
         "hosts": hosts,
-        "stand_in": None if hosts else own,
         "patterns": [_pattern(host, task_vars["groups"]) for host in hosts or dict.fromkeys(["localhost", own])],
     }
 

@@ -29,7 +29,7 @@ def once_among(batch: Collection[str], host: str, key: str, work: Callable[[], R
         file.seek(0)
         shared = json.loads(file.read() or "{}")
         if host in shared.get("waiting", ()):
-            result = _second_hand(shared["result"], host)
+            result = _second_hand(shared["result"])
         else:
             shared = {"waiting": list(batch), "result": (result := work())}
         file.truncate(0)
@@ -37,7 +37,7 @@ def once_among(batch: Collection[str], host: str, key: str, work: Callable[[], R
         return result
 
 
-def _second_hand(result: Result, host: str) -> Result:
+def _second_hand(result: Result) -> Result:
     """The same outcome, with nothing more changed and nothing to show again."""
-    blame = {"blame": result["blame"] | {"lines": [], "hosts": {}, "stand_in": host}} if "blame" in result else {}
+    blame = {"blame": result["blame"] | {"lines": [], "hosts": {}}} if "blame" in result else {}
     return {key: value for key, value in result.items() if key != "diff"} | {"changed": False} | blame

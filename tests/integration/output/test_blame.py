@@ -51,11 +51,38 @@ def test_a_failure_of_no_host_is_localhosts_unless_that_is_left_out(three):
     assert (run.code, run.failed, run.says("no fault of this host")) == (2, "second", True), run
 
 
-def test_a_host_is_found_whatever_its_name(fleet):
-    odd = {"all": {"hosts": {"first": {}, "web": {"node_pool": "x"}, "fd00::1": {"node_pool": "x"}}}, "web": {}}
-    (fleet.directory / "odd.yml").write_text(yaml.safe_dump(odd | {"web": {"hosts": {"first": {}}}}))
-    run = fleet.run("-i", fleet.directory / "odd.yml")
-    assert (run.code, run.failed) == (2, "fd00::1 web"), run
+@pytest.mark.parametrize("local", ["localhost", "127.0.0.1"])
+def test_a_host_is_found_and_stops_the_site_whatever_its_name(fleet, local):
+    hosts = {"first": {}, local: {}, "web": {"node_pool": "x"}, "fd00::1": {"node_pool": "x"}}
+    odd = {"all": {"hosts": hosts}, "web": {"hosts": {"first": {}}}}
+    (fleet.directory / "odd.yml").write_text(yaml.safe_dump(odd))
+    run = fleet.run("-i", fleet.directory / "odd.yml", playbook="metalpool.k8s.site")
+    assert (run.code, run.failed, run.says("control plane")) == (2, "fd00::1 web", False), run
+
+
+@pytest.mark.parametrize(
+    ("play", "failed"),
+    [
+        ({"tasks": [{"include_role": {"name": "metalpool.k8s.nodes"}, "run_once": True}]}, "first"),
+        ({"tasks": [{"import_role": {"name": "metalpool.k8s.control_plane"}, "run_once": True}]}, "first"),
+        ({"tasks": [{"import_role": {"name": "metalpool.k8s.chart"}}]}, "first second"),
+        ({"tasks": [NODES], "strategy": "free"}, "first second"),
+    ],
+    ids=["included-once", "imported-once", "shared-chart", "free"],
+)
+def test_no_host_gets_past_a_role_that_failed(fleet, play, failed):
+    for name in ("first", "second"):
+        fleet.add_vm(name)
+    fleet.hosts["second"] |= {"node_pool": "missing", "control_plane_workloads": "{{ missing }}"}
+    run = own(fleet, play | {"tasks": [*play["tasks"], WENT_ON]})
+    assert (run.code, run.failed, run.says("went on")) == (2, failed, False), run
+    assert run.next_commands, run
+
+
+def test_skipping_the_tag_always_skips_no_failure(fleet):
+    fleet.add_server("first").inject("down")
+    run = fleet.run("--skip-tags", "always", playbook="metalpool.k8s.trust")
+    assert (run.code, run.failed) == (2, "first"), run
 
 
 def test_a_role_under_serial_fails_its_host_and_stops_the_batches(on_each_release, three):
