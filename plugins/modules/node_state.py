@@ -10,7 +10,7 @@ version_added: 0.1.0
 description:
   - Works out one plan for all the given Nodes, has the guards judge it, and writes each Node once, on condition that
     nobody else has since it was read.
-  - Removes only what it has written or adopted itself, and nothing that hangs on a fact which is unknown.
+  - Removes only what it has written or adopted itself, and nothing that depends on a fact which is unknown.
   - The role C(metalpool.k8s.nodes) does the same from an inventory, and its variables are named in the messages.
 author: The metalpool.k8s maintainers
 extends_documentation_fragment:
@@ -71,7 +71,7 @@ options:
   hardware_errors:
     description:
       - The machines whose BMC could not be read, as in RV(metalpool.k8s.hardware_info#module:errors).
-      - Their Nodes keep what hangs on the hardware.
+      - Their Nodes keep what depends on the hardware.
     type: dict
     default: {}
   sources:

@@ -43,8 +43,10 @@ def failures_of(outcome: NodesResult, nodes: Sequence[NodeChanges], check_mode: 
 
 def unreadable_bmcs(survey: Survey) -> Failure:
     causes = dict(sorted(survey.unreadable.items()))
-    kept = "Its Node keeps" if len(causes) == 1 else "Their Nodes keep"
-    heading = f"The BMC of {counted(len(causes), 'host')} could not be read. {kept} what hangs on it."
+    heading = (
+        f"The BMC of {counted(len(causes), 'host')} could not be read. "
+        f"Labels and taints that depend on {'it' if len(causes) == 1 else 'them'} stay as they were."
+    )
     untrusted = [host for host in causes if survey.error_kinds.get(host) == "tls"]
     trust = [NextRun("To see the certificates, and record those that are new", "trust", untrusted)] if untrusted else []
     return Failure(

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from .._model.marks import STATUSES
 from .._model.node import Node
-from .._model.ownership import ANNOTATION
+from .._model.ownership import ANNOTATION, Ownership, read_records
 from .guards.holds import Hold
 from .planning.changes import Edit
 from .planning.draft import Draft
@@ -45,5 +46,24 @@ def by_node(outcome: NodesResult) -> list[NodeChanges]:
         if node.before.cordoned != node.after.cordoned:
             node.events.append("cordoned for its drain" if node.after.cordoned else "lifted the cordon of a drain")
         if node.changed and not node.edits and not node.events:
-            node.events.append(f"updated the annotation {ANNOTATION}")
+            node.events += _noted(node) or [f"brought its record up to date (the annotation {ANNOTATION})"]
     return [nodes[name] for name in sorted(nodes)]
+
+
+def _noted(node: NodeChanges) -> list[str]:
+    """What is new in the record of a Node whose labels and taints are as they were."""
+    records, _damaged = read_records({"before": node.before, "after": node.after})
+    old, new = (records.get(when, Ownership("", "")) for when in ("before", "after"))
+    lost, back = (
+        " and ".join(status for status in STATUSES if status in one.unknown_since and status not in other.unknown_since)
+        for one, other in ((new, old), (old, new))
+    )
+    news = {
+        f"recorded as the Node of {new.host}": new.host and new.host != old.host,
+        f"noted since when it has had no reading of {lost}": lost,
+        f"noted that {back} can be read again": back,
+        "noted what is held": new.held and new.held != old.held,
+        "noted that nothing is held any more": old.held and not new.held,
+        "noted since when the cause of a fence has been gone": new.clean_since.keys() - old.clean_since.keys(),
+    }
+    return [text for text, applies in news.items() if applies]
