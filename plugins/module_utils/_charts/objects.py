@@ -59,7 +59,7 @@ def preview(objects: Objects, manifest: Json, namespace: str, excused: Collectio
     before = live and changes.without_server_fields(live)
     if objects.resource(manifest):
         try:
-            tried = objects.apply(manifest, namespace, dry_run=True)
+            tried = objects.apply(manifest, namespace, dry_run=True, final=excused)
             return ObjectChange(manifest, namespace, before, changes.without_server_fields(tried), is_exact=True)
         except ApiError as error:
             if error.status not in (HTTPStatus.NOT_FOUND, *excused):  # Not found is a namespace that is yet to come.

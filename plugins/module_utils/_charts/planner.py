@@ -66,6 +66,9 @@ class ReleasePlan:
         release = None if self.release.absent else self.made or self.installed
         return release.objects if release else ()
 
+    def writes(self, repairs: bool) -> bool:
+        return self.verb is not None or (repairs and bool(self.drift))
+
     def stopped(self, repairs: bool) -> list[str]:
         """The workloads that drift leaves with no pods, unless the run `repairs` it."""
         stopped = [] if repairs else [drift for drift in self.drift if drift.leaves_no_pods]

@@ -27,7 +27,7 @@ class ChartResult:
     def add(self, plan: ReleasePlan, *, failed: bool, repairs: bool, with_diff: bool) -> None:
         """A plan that has been carried out, or in check mode would be."""
         drift = [plan.secrets.scrub(str(each)) for each in plan.drift]
-        self.changed |= plan.verb is not None or (repairs and bool(drift))
+        self.changed |= plan.writes(repairs)
         self.lines.append(f"{plan}: failed" if failed else str(plan))
         self.diffs += plan.diffs() if plan.verb and with_diff else ()
         if not repairs:

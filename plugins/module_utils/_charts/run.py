@@ -120,7 +120,7 @@ class ChartRun:
         planner = self._planner
         plans = self._in_parallel(lambda release: planner.plan(release, known.get(str(release))), releases)
         self.outcome.warnings += (warning for plan in plans for warning in plan.warnings)
-        self._releases_pending = any(plan.verb for plan in plans)
+        self._releases_pending = any(plan.writes(self.settings.repair_drift) for plan in plans)
         return plans
 
     def problems(
@@ -152,7 +152,7 @@ class ChartRun:
         """One release's failure does not stop the others, which would only leave them at different versions."""
         repairs = self.settings.repair_drift
         errors: list[str | None] = [None] * len(plans)
-        if not self.mode.check and any(plan.verb or (repairs and plan.drift) for plan in plans):
+        if not self.mode.check and any(plan.writes(repairs) for plan in plans):
             installer = Installer(
                 self.client, self.objects, self._helm, self._planner, self.settings, self.mode.progress
             )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -59,8 +59,13 @@ class Objects:
     def find(self, manifest: Json, namespace: str) -> Json | None:
         return self._client.find(self._path(manifest, namespace)) if self.resource(manifest) else None
 
-    def apply(self, manifest: Json, namespace: str, dry_run: bool = False, strict: bool = True) -> Json:
-        """Server-side apply. `strict` refuses a field that the kind lacks, which is otherwise dropped in silence."""
+    def apply(
+        self, manifest: Json, namespace: str, dry_run: bool = False, strict: bool = True, final: Collection[int] = ()
+    ) -> Json:
+        """Server-side apply. `strict` refuses a field that the kind lacks, which is otherwise dropped in silence.
+
+        An answer with a `final` status is not tried again.
+        """
         query = f"fieldManager={FIELD_MANAGER}&force=true&fieldValidation={'Strict' if strict else 'Ignore'}"
         query += "&dryRun=All" if dry_run else ""
         path = f"{self._path(manifest, namespace)}?{query}"
@@ -69,6 +74,8 @@ class Objects:
             return send(patient=False)
         except MetalpoolError as error:
             if "typed patch" in str(error):  # A wrong field comes back as a 500, which no retry would mend.
+                raise
+            if isinstance(error, ApiError) and error.status in final:
                 raise
             return send()
 

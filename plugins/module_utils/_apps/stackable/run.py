@@ -56,7 +56,7 @@ def run_stackable(platform: Platform, run: ChartRun) -> None:
     first, last = (absent, ()) if any(plan.verb == "uninstall" for plan in plans.values()) else ((), absent)
     leaving = [live for each in first if (live := run.objects.find(each, namespace))]
     checks = Review(platform, run, plans, starting, usage, leaving)
-    pending = any(plan.verb for plan in plans.values())
+    pending = any(plan.writes(run.settings.repair_drift) for plan in plans.values())
     manifests, placement = checks.place_products(tentative=pending)
     problems = run.problems(list(plans.values()), manifests, namespace)
     run.outcome.warnings += _warnings(platform, run, installed, plans)
