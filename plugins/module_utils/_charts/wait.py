@@ -21,6 +21,9 @@ from .readiness import AWAITED, owns, shortfall
 from .release import Release, is_named
 from .target import Target
 
+# Seconds for an operator to act on a change. After that, the change counts as one that it has nothing to say to.
+REACTION_TIME = 10
+
 
 def wait_until(waiting_for: Callable[[], list[str]], timeout: int, progress: Progress) -> list[str]:
     """Returns what is still awaited when the time is up."""
@@ -30,6 +33,12 @@ def wait_until(waiting_for: Callable[[], list[str]], timeout: int, progress: Pro
         progress(f"Waiting for {some(awaited, 3)}")
         backoff.wait()
     return awaited
+
+
+def reaction_timer(timeout: int) -> Callable[[], bool]:
+    """Tells whether it is still too early to take an operator's silence for consent."""
+    deadline = time.monotonic() + min(REACTION_TIME, timeout / 2)
+    return lambda: time.monotonic() < deadline
 
 
 def wait_for_kinds(objects: Objects, kinds: Collection[Json], timeout: int, progress: Progress) -> None:

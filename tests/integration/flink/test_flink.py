@@ -5,6 +5,7 @@ import pytest
 
 from plugins.module_utils._apps.flink.run import run_flink
 from plugins.module_utils._apps.flink.settings import read_flink
+from plugins.module_utils._charts import wait
 from plugins.module_utils._charts.values import merged
 from plugins.module_utils._common.errors import MetalpoolError
 from tests.lab import binaries
@@ -188,7 +189,8 @@ def test_a_job_is_not_copied_restarted_empty_or_left_with_a_foreign_selector(lab
     assert "spec.taskManager.podTemplate.spec.nodeSelector.disk" in message
 
 
-def test_each_kind_of_job_is_awaited_and_the_operators_defaults_count(lab, client):
+def test_each_kind_of_job_is_awaited_and_the_operators_defaults_count(lab, client, monkeypatch):
+    monkeypatch.setattr(wait, "REACTION_TIME", 0)
     stateful = JOB | {"upgradeMode": "savepoint"}
     lab.vars["flink_operator_configuration"] = DIRECTORIES
     lab.vars["flink_deployments"] = [
@@ -268,7 +270,8 @@ def test_the_operators_error_fails_the_run_until_it_is_mended(lab):
     assert "Its status.error: Back-off" in message
 
 
-def test_a_job_on_an_empty_external_pool_is_not_awaited(lab):
+def test_a_job_on_an_empty_external_pool_is_not_awaited(lab, monkeypatch):
+    monkeypatch.setattr(wait, "REACTION_TIME", 0)
     result = lab.converge(
         metalpool_pools=[*POOLS, {"name": "spot", "external": True, "selector": {"spot": "true"}}],
         flink_taskmanager_pools="spot",
@@ -285,6 +288,9 @@ def test_only_an_absent_entry_removes_a_deployment(lab, client):
     first = [volume, absent(deployment()), *(each | {"state": "present"} for each in entries)]
     assert not lab.converge(flink_deployments=first)["warnings"]
     assert not lab.converge(flink_deployments=[])["changed"]
+    owner = {"apiVersion": entries[1]["apiVersion"], "kind": "FlinkDeployment", "name": "session"}
+    owned = {"ownerReferences": [owner | {"uid": existing(lab)["session"]["metadata"]["uid"]}]}
+    client.request("PATCH", f"/api/v1/namespaces/{lab.namespace}/persistentvolumeclaims/state", {"metadata": owned})
     result = lab.run(flink_deployments=[absent(entries[1])])
     assert "is to be absent, but has session jobs: guest" in result["msg"]
 
@@ -309,7 +315,9 @@ def test_only_an_absent_entry_removes_a_deployment(lab, client):
     set_unmanaged_job(None)
     assert (deletions(lab.converge()), existing(lab)) == (["store"], {})
     assert not lab.converge()["changed"]
-    assert "deletionTimestamp" not in lab.api.get("persistentvolumeclaims", "state", lab.namespace)["metadata"]
+    kept = lab.api.get("persistentvolumeclaims", "state", lab.namespace)["metadata"]
+    assert "deletionTimestamp" not in kept
+    assert "Namespace" in [each["kind"] for each in kept["ownerReferences"]]
 
     elsewhere = deployment(metadata={"namespace": "default"})
     lab.api.request("POST", path("default", ""), json=elsewhere)

@@ -91,10 +91,12 @@ def test_a_timeout_gives_the_operators_words_and_why_the_pods_wait(lab):
     assert "NifiCluster huge is not available: its operator reports" in warnings
 
 
-def test_kinds_without_conditions_do_not_hang(lab, tmp_path):
+@pytest.mark.parametrize("release", ["24.11.1", "26.3.0"])
+def test_kinds_without_conditions_do_not_hang(lab, tmp_path, release):
     spark = {"apiVersion": "spark.stackable.tech/v1alpha1"}
     lines = lab.converge(
-        stackable_chart_source=str(sources.package_charts(tmp_path, ["26.3.0"], ["spark-k8s"])),
+        stackable_release=release,
+        stackable_chart_source=str(sources.package_charts(tmp_path, [release], ["spark-k8s"])),
         stackable_operators="spark-k8s",
         stackable_products=[nifi("it") | spark | {"kind": kind} for kind in ("SparkHistoryServer", "SparkApplication")],
     )["lines"]

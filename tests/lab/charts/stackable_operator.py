@@ -96,7 +96,8 @@ def _is_available(stateful_set):
 
 def _stateful_sets(product, version, stopped):
     name, spec, app = product["metadata"]["name"], product["spec"], product["apiVersion"].partition(".")[0]
-    app += "-history" * (product["kind"] == "SparkHistoryServer")
+    if product["kind"] == "SparkHistoryServer":
+        app = "spark-k8s" if version.startswith(("24.", "25.3.")) else "spark-history"
     roles = {key: each for key, each in spec.items() if isinstance(each, dict) and "roleGroups" in each}
     groups = [(role, group) for role in roles for group in roles[role]["roleGroups"]]
     for role, group in groups:

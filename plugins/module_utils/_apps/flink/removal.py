@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from ..._charts.changes import Identity, identity, title
 from ..._charts.run import ChartRun
+from ..._charts.volumes import keep_volumes
 from ..._charts.wait import wait_until
 from ..._common.errors import MetalpoolError
 from ..._common.hiding import Secrets
@@ -53,6 +54,7 @@ def stranded_jobs(flink: Flink, going: Sequence[Json], run: ChartRun) -> Iterato
 
 
 def remove(run: ChartRun, going: Sequence[Json], wait: bool) -> None:
+    keep_volumes(run, going)
     for rank in sorted(set(map(_rank, going))):
         batch = [each for each in going if _rank(each) == rank]
         # One that an earlier run has deleted is no change, and is only waited for.
@@ -89,7 +91,8 @@ def _why(run: ChartRun, live: Json) -> str:
             run.client.items(path, fieldSelector=f"involvedObject.uid={metadata['uid']},reason=CleanupFailed")
         )
         if events:
-            return str(max(events, key=lambda event: event.get("lastTimestamp") or "").get("message"))
+            last = max(events, key=lambda event: event.get("lastTimestamp") or "")
+            return Secrets([live]).scrub(str(last.get("message")))
     error = is_flinks(live) and error_of(live)
     hint = f"Its status.error: {Secrets([live]).scrub(error)}" if error else "Read the log of that one's operator."
     return f"it waits for the finalizer {some(metadata.get('finalizers', ()))}. {hint}"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from textwrap import shorten
 
 from ..._charts.run import ChartRun
-from ..._charts.wait import wait_until
+from ..._charts.wait import reaction_timer, wait_until
 from ..._common.documents import dig
 from ..._common.errors import MetalpoolError
 from ..._common.hiding import Secrets
@@ -16,18 +16,20 @@ from ..._kube.client import ApiError
 from ..._model.node import Json
 from ..._placement.fit import Subject
 from .deployments import located
-from .status import Standing, error_of, standing
+from .status import Standing, error_of, has_rejection, is_observed, standing
 
 _LONGEST_ERROR = 1000
+NOT_AWAITED = "is not awaited, since a pool has no Node yet"
 
 
 @dataclass
 class Awaited:
-    """`before` is as for `standing`."""
+    """`before` is as for `standing`, and empty for a new one. One that `lacks_nodes` only has to be accepted."""
 
     manifest: Json = field(repr=False)
     namespace: str
     before: Json | None = field(repr=False)
+    lacks_nodes: bool = False
     standing: Standing = field(default=Standing("waiting", "not seen yet"))
     live: Json = field(default_factory=dict, repr=False)
 
@@ -38,19 +40,25 @@ class Awaited:
     def has_old_error(self) -> bool:
         return error_of(self.live) == error_of(self.before or {})
 
-    def see(self, live: Json | None) -> None:
+    def see(self, live: Json | None, is_early: bool = False) -> None:
         self.live = live or {}
-        self.standing = standing(live, self.before) if live else Standing("failed", "is gone")
+        generations = {dig(each, "metadata", "generation") for each in (live, self.before)}
+        is_early &= self.before is not None and len(generations) > 1
+        self.standing = standing(live, self.before, is_early) if live else Standing("failed", "is gone")
+        if live and self.lacks_nodes and not has_rejection(live):
+            is_accepted = is_observed(live) or not is_early
+            self.standing = Standing("done", NOT_AWAITED) if is_accepted else Standing("waiting", "not seen yet")
         if self.before and not self.has_old_error:  # Should the same error come back, it is news.
             self.before = {**self.before, "status": {**self.before.get("status", {}), "error": None}}
 
 
 def await_deployments(run: ChartRun, awaited: Sequence[Awaited], secrets: Secrets) -> None:
     """The first failure ends the wait, since others may depend on it."""
+    is_early = reaction_timer(run.settings.timeout)
 
     def pending() -> list[str]:
         for each in (each for each in awaited if each.standing.verdict == "waiting"):
-            each.see(run.objects.find(each.manifest, each.namespace))
+            each.see(run.objects.find(each.manifest, each.namespace), is_early())
         if any(each.standing.verdict == "failed" for each in awaited):
             return []
         waiting = (each for each in awaited if each.standing.verdict == "waiting")

@@ -22,7 +22,7 @@ from .deployments import Deployment, is_flinks, located, session_of
 from .existing import Write
 from .removal import leaving, remove
 from .review import review
-from .rollout import Awaited, await_deployments, foresee
+from .rollout import NOT_AWAITED, Awaited, await_deployments, foresee
 from .settings import Flink
 
 
@@ -82,7 +82,8 @@ def _awaited(flink: Flink, writes: Mapping[Identity, Write], run: ChartRun) -> I
     for (_kind, namespace, _name), write in writes.items():
         manifest = write.deployment.manifest
         host = writes.get(identity(session_of(manifest, namespace) or manifest, namespace), write).deployment
-        if lacks_nodes([*(slot.target for slot in flink.release.slots), *(target for _pod, target in host.pods)]):
-            run.outcome.lines.append(f"{located(manifest, namespace)} is not awaited, since a pool has no Node yet")
+        is_homeless = lacks_nodes(target for _pod, target in host.pods)
+        if lacks_nodes(slot.target for slot in flink.release.slots) or (is_homeless and run.mode.check):
+            run.outcome.lines.append(f"{located(manifest, namespace)} {NOT_AWAITED}")
         else:
-            yield Awaited(manifest, namespace, write.live if run.outcome.changed else None)
+            yield Awaited(manifest, namespace, (write.live or {}) if run.outcome.changed else None, is_homeless)

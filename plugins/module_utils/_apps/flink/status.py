@@ -9,7 +9,7 @@ from typing import Any, Literal
 from ..._charts.changes import contains
 from ..._common.documents import dig
 from ..._model.node import Json
-from .deployments import BLUE_GREEN_KIND, spec_of
+from .deployments import BLUE_GREEN_KIND, SESSION_JOB, spec_of
 
 _UNSEEN = "the operator has not taken up its spec"
 
@@ -22,10 +22,11 @@ class Standing:
     words: str
 
 
-def standing(live: Json, before: Json | None) -> Standing:
+def standing(live: Json, before: Json | None, is_early: bool = False) -> Standing:
     """`before` is the object before this run's changes, if there were any. An error that it had says nothing of them.
 
-    The operator leaves observedGeneration behind when it rejects a spec, so that cannot date an error.
+    The operator leaves observedGeneration behind when it rejects a spec, so that cannot date an error. While it
+    `is_early`, the operator may not have read the spec yet.
     """
     if "deletionTimestamp" in live["metadata"]:
         return Standing("failed", "is being deleted")
@@ -36,27 +37,47 @@ def standing(live: Json, before: Json | None) -> Standing:
 
     spec, lifecycle = spec_of(live), dig(live, "status", "lifecycleState")
     job, manager = dig(live, "status", "jobStatus", "state"), dig(live, "status", "jobManagerDeploymentStatus")
-    is_seen = dig(live, "status", "observedGeneration") == live["metadata"]["generation"]
-    phase = dig(live, "status", "reconciliationStatus", "state") if is_seen else None
+    phase = _phase(live, is_early and bool(before))
     is_suspended = dig(spec, "job", "state") == "suspended"
-    # During an upgrade, the job's state is still that of the old job, which a savepoint leaves FINISHED.
-    if phase == "DEPLOYED" and not is_suspended:
-        if spec.get("job") is None and manager == "READY":
-            return Standing("done", "is ready for jobs")
-        if job in ("RUNNING", "FINISHED"):
-            return Standing("done", "is running" if job == "RUNNING" else "has finished")
-        if job == "FAILED" or (lifecycle == "FAILED" and is_fresh):
-            return Standing("failed", "has failed")
-    if is_fresh and str(_parsed(error).get("type")).endswith(".ValidationException"):
+    # A session job keeps its error even once its spec has been put back.
+    may_be_left_over = live["kind"] == SESSION_JOB and before is None and is_observed(live)
+    if is_fresh and has_rejection(live) and not may_be_left_over:
         return Standing("failed", "is rejected by the operator")
-    # The operator records neither a job that starts out suspended, nor an edit of one that is.
-    if is_suspended and (lifecycle == "SUSPENDED" or not last_spec(live)):
+    # During an upgrade, the job's state is still that of the old job, which a savepoint leaves FINISHED.
+    if phase == "DEPLOYED" and not is_suspended and (job == "FAILED" or (lifecycle == "FAILED" and is_fresh)):
+        return Standing("failed", "has failed")
+    if phase == "DEPLOYED" and not is_suspended and (is_observed(live) or not error):
+        state = manager if spec.get("job") is None else job
+        if (state or lifecycle) in ("READY", "RUNNING", "FINISHED", "STABLE"):
+            running = "has finished" if job == "FINISHED" else "is running"
+            return Standing("done", "is ready for jobs" if spec.get("job") is None else running)
+    # The operator records neither a job that starts out suspended, nor an edit of one that is, unless it objects.
+    is_idle = lifecycle == "SUSPENDED" or not (last_spec(live) or is_fresh)
+    if is_suspended and is_idle and (is_observed(live) or not is_early):
         return Standing("done", "is suspended")
     if phase == "ROLLED_BACK":
         return Standing("failed", "did not become stable, and the operator rolled it back")
     states = {"it": lifecycle, "its JobManager": manager, "its job": job}
     said = ", ".join(f"{part} is {state}" for part, state in states.items() if state)
-    return Standing("waiting", said if is_seen else _UNSEEN)
+    return Standing("waiting", said if phase and said else _UNSEEN)
+
+
+def is_observed(live: Json) -> bool:
+    return bool(dig(live, "status", "observedGeneration") == live["metadata"]["generation"])
+
+
+def has_rejection(live: Json) -> bool:
+    return str(_parsed(dig(live, "status", "error")).get("type")).endswith(".ValidationException")
+
+
+def _phase(live: Json, may_be_old: bool) -> str | None:
+    """How far the operator is with the present spec. A status that names no generation counts unless it is old."""
+    status = live.get("status") or {}
+    if not (is_observed(live) or (status and status.get("observedGeneration") is None and not may_be_old)):
+        return None
+    lifecycle = status.get("lifecycleState")
+    implied = lifecycle if lifecycle in ("UPGRADING", "ROLLING_BACK", "ROLLED_BACK") else "DEPLOYED"
+    return str(dig(status, "reconciliationStatus", "state") or implied)
 
 
 def _of_blue_green(live: Json, before: Json | None, is_fresh: bool) -> Standing:

@@ -18,8 +18,13 @@ from ..._placement.obstacles import admits
 from .catalogue import operator_of
 from .groups import RoleGroup, items, role_groups
 
-_APPS = {"SparkHistoryServer": "spark-history", "SparkConnectServer": "spark-connect"}
 _LABEL = "app.kubernetes.io/"
+_HISTORY_SERVER = "SparkHistoryServer"
+_APPS = {
+    # Up to 25.3 it has the name label of a SparkApplication.
+    _HISTORY_SERVER: f"{_LABEL}name in (spark-history,spark-k8s),{_LABEL}component=node",
+    "SparkConnectServer": f"{_LABEL}name=spark-connect",
+}
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,9 @@ class Sighting:
         groups = [group for group in role_groups(self.product) if group.name]
         # To its operator, a product with a role group of no replicas is never available.
         is_idle = bool(self.workloads) and any(group.levels[-1].get("replicas") == 0 for group in groups)
+        # Another kind without a status may have workloads that we cannot find.
+        if not (self.reports or self.workloads) and (self.complaint or self.product["kind"] == _HISTORY_SERVER):
+            return "its operator has made no workload for it"
         objections = self._objections(is_idle) if self.reports else ()
         return next(chain(objections, self._unfinished(groups, nodes)), None)
 
@@ -81,7 +89,8 @@ class Sighting:
 
         Some changes touch no workload, so the operator is given time only while it `is_early`.
         """
-        if self.revisions != (before.revisions if before else {}):
+        is_first_report = self.reports and not (before and before.product.get("status"))
+        if is_first_report or self.revisions != (before.revisions if before else {}):
             return None
         is_edited = before is None or before.generation != self.generation
         # Any other error may have passed by now, which no operator reports.
@@ -99,7 +108,7 @@ class Sighting:
                 yield ": ".join(filter(None, (f"its operator reports {name}={found['status']}", message)))
 
     def _unfinished(self, groups: Collection[RoleGroup], nodes: Collection[Node]) -> Iterator[str]:
-        made = {_label(each, "role-group") for each in self.workloads}
+        made = {_label(each, "role-group") for each in self.workloads} - {""}
         yield from (f"{group} has no workload yet" for group in groups if made and group.name not in made)
         for workload in self.workloads:
             constraints = workloads_in([workload])[0].constraints
@@ -121,8 +130,8 @@ class Sighting:
 
 def selector_of(product: Json) -> str:
     """The label selector of its workloads and pods."""
-    app = _APPS.get(product["kind"]) or operator_of(product["apiVersion"])
-    return f"{_LABEL}name={app},{_LABEL}instance={product['metadata']['name']}"
+    app = _APPS.get(product["kind"]) or f"{_LABEL}name={operator_of(product['apiVersion'])}"
+    return f"{app},{_LABEL}instance={product['metadata']['name']}"
 
 
 def _label(workload: Json, name: str) -> str:

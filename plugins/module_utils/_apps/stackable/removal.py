@@ -6,14 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ..._charts.changes import title
 from ..._charts.run import ChartRun
+from ..._charts.volumes import keep_volumes
 from ..._charts.wait import wait_until
 from ..._common.errors import MetalpoolError
 from ..._common.text import some
 from ..._model.node import Json
 from .reading import read_pods
-
-# Unlike a merge patch, this adds to a list of owners.
-_ADDING = "application/strategic-merge-patch+json"
 
 
 def misspelt_versions(run: ChartRun, manifests: Iterable[Json]) -> Iterator[str]:
@@ -29,37 +27,10 @@ def remove_products(run: ChartRun, manifests: Sequence[Json], namespace: str) ->
     unknown = (each for each in manifests if not run.objects.resource(each))
     run.outcome.lines += (f"{title(each)} is absent: the cluster has no such kind" for each in unknown)
     doomed = [live for each in manifests if (live := run.objects.find(each, namespace))]
-    _keep_volumes(run, doomed)
+    keep_volumes(run, doomed)
     run.delete(manifests, namespace)
     if run.settings.wait and not run.mode.check:
         _wait_for_pods(run, doomed)
-
-
-def _keep_volumes(run: ChartRun, doomed: Sequence[Json]) -> None:
-    """Kubernetes deletes a claim once all its owners have gone, so it gets one more: its namespace.
-
-    A StatefulSet owns its claims only under `persistentVolumeClaimRetentionPolicy`, and would undo a removal of that.
-    """
-    uids = {each["metadata"]["uid"] for each in doomed}
-
-    def goes_too(owner: Json, namespace: str) -> bool:
-        """What a pod owns is an ephemeral volume, which is meant to go."""
-        if owner["kind"] == "Pod" or owner["uid"] in uids:
-            return bool(owner["kind"] != "Pod")
-        live = run.objects.find({**owner, "metadata": {"name": owner["name"]}}, namespace)
-        return live is not None and any(goes_too(each, namespace) for each in _owners(live))
-
-    for namespace in sorted({each["metadata"].get("namespace", "") for each in doomed} - {""}):
-        path = f"/api/v1/namespaces/{namespace}/persistentvolumeclaims"
-        for claim in run.client.items(path):
-            if any(goes_too(owner, namespace) for owner in _owners(claim)):
-                name = claim["metadata"]["name"]
-                run.outcome.lines.append(f"keep PersistentVolumeClaim {name} in {namespace}, which would go with it")
-                if not run.mode.check:
-                    uid = run.client.get(f"/api/v1/namespaces/{namespace}")["metadata"]["uid"]
-                    keeper = {"apiVersion": "v1", "kind": "Namespace", "name": namespace, "uid": uid}
-                    patch = {"metadata": {"ownerReferences": [keeper]}}
-                    run.client.request("PATCH", f"{path}/{name}", patch, content_type=_ADDING)
 
 
 def _wait_for_pods(run: ChartRun, gone: Sequence[Json]) -> None:
@@ -75,7 +46,3 @@ def _wait_for_pods(run: ChartRun, gone: Sequence[Json]) -> None:
             f"Waited {run.settings.timeout} s for {some(left)}. Look at them with `kubectl describe pod`, "
             "or raise metalpool_wait_timeout."
         )
-
-
-def _owners(live: Json) -> Sequence[Json]:
-    return live["metadata"].get("ownerReferences") or ()

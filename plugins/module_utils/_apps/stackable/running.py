@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -10,7 +9,7 @@ from itertools import islice
 from ..._charts.changes import title
 from ..._charts.run import ChartRun
 from ..._charts.target import Target
-from ..._charts.wait import Watcher, nodes_of, wait_until, why_waiting
+from ..._charts.wait import Watcher, nodes_of, reaction_timer, wait_until, why_waiting
 from ..._common.documents import dig
 from ..._common.errors import MetalpoolError
 from ..._common.hiding import Secrets
@@ -28,8 +27,6 @@ from .groups import role_groups
 from .reading import if_permitted, read_pods, sight
 from .settings import Platform
 
-# Seconds for an operator to act on a change. After that, the change counts as one that leaves the workloads alone.
-REACTION_TIME = 10
 _PODS_SHOWN = 3
 
 
@@ -101,12 +98,12 @@ class ProductWatch:
 
     def _verify(self) -> None:
         run = self._run
-        reacts_by = time.monotonic() + min(REACTION_TIME, _timeout(run) / 2)
+        is_early = reaction_timer(_timeout(run))
 
         def unavailable() -> list[str]:
             for each in self._products:
                 if each.shortfall:
-                    self._look_at(each, is_early=time.monotonic() < reacts_by)
+                    self._look_at(each, is_early())
             return [f"{title(each.manifest)} ({each.shortfall})" for each in self._products if each.shortfall]
 
         wait_until(unavailable, _timeout(run), run.mode.progress)

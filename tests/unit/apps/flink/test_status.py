@@ -22,9 +22,24 @@ def live(spec=RUNS, job=None, seen=2, phase="DEPLOYED", manager="READY", lifecyc
     return manifest(metadata={"generation": 2}, **spec) | {"status": status}
 
 
+def bare(spec=RUNS, **status):
+    return live(spec) | {"status": status}
+
+
 CASES = {
     "running": (live(job="RUNNING"), "done"),
-    "running with an error that nothing clears": (live(job="RUNNING", error=REJECTED), "done"),
+    "running after a savepoint has failed": (live(job="RUNNING", error="Timeout"), "done"),
+    "a session job that was put back": (live(job="RUNNING", error=REJECTED) | {"kind": "FlinkSessionJob"}, "done"),
+    "only the job's state": (bare(jobStatus={"state": "RUNNING"}), "done"),
+    "only the lifecycle": (bare(lifecycleState="STABLE"), "done"),
+    "only the JobManager of a session cluster": (bare({}, jobManagerDeploymentStatus="READY"), "done"),
+    "no reconciliationStatus": (bare(observedGeneration=2, jobStatus={"state": "RUNNING"}), "done"),
+    "only the JobManager of a job": (bare(jobManagerDeploymentStatus="READY"), "waiting"),
+    "stable once, and restarting": (live(job="RESTARTING", lifecycle="STABLE"), "waiting"),
+    "an error of no generation": (bare(jobStatus={"state": "RUNNING"}, error="No"), "waiting"),
+    "suspended from the start, with an error": (bare(SUSPENDED, error="No"), "waiting"),
+    "only the lifecycle and an error": (bare(lifecycleState="FAILED", error="No"), "failed"),
+    "rejected under the operator's new defaults": (live(job="RUNNING", error=REJECTED), "failed"),
     "a finished batch job whose JobManager is shut down": (live(job="FINISHED", manager="MISSING"), "done"),
     "a session cluster": (live({}), "done"),
     "suspended from the start": (manifest(metadata={"generation": 1}, **SUSPENDED), "done"),
@@ -37,7 +52,7 @@ CASES = {
     "still to be suspended": (live(SUSPENDED, job="RUNNING", seen=1), "waiting"),
     "a session cluster that starts": (live({}, manager="DEPLOYING"), "waiting"),
     "an image that may yet be pulled": (live(job="RECONCILING", manager="ERROR", error="ErrImagePull"), "waiting"),
-    "a first submission that is retried": (live(seen=None, lifecycle="FAILED", error="Timeout"), "waiting"),
+    "a first submission that is retried": (live(phase="UPGRADING", lifecycle="FAILED", error="Timeout"), "waiting"),
     "rejected from the start": (live(seen=None, lifecycle="FAILED", error=REJECTED), "failed"),
     "rejected while the old job runs": (live(job="RUNNING", seen=1, error=REJECTED), "failed"),
     "rejected while suspended": (live(SUSPENDED, seen=1, lifecycle="SUSPENDED", error=REJECTED), "failed"),
@@ -60,6 +75,28 @@ def test_an_error_from_before_the_run_counts_only_once_it_has_come_back():
         awaited.see(each)
         verdicts.append(awaited.standing.verdict)
     assert verdicts == ["waiting", "waiting", "failed", "failed"]
+
+
+@pytest.mark.parametrize(
+    ("quiet", "before", "lacks_nodes"),
+    [
+        (bare(SUSPENDED), {}, False),
+        (live(SUSPENDED, seen=1, lifecycle="SUSPENDED"), {"metadata": {"generation": 1}}, False),
+        (bare(jobStatus={"state": "RUNNING"}), {"metadata": {"generation": 1}}, False),
+        (bare(), {}, True),
+    ],
+    ids=["suspended from the start", "edited while suspended", "a status of no generation", "an empty pool"],
+)
+def test_silence_is_consent_only_once_the_operator_has_had_time_to_object(quiet, before, lacks_nodes):
+    def verdict(seen, before, is_early):
+        awaited = Awaited(seen, "jobs", before, lacks_nodes)
+        awaited.see(seen, is_early)
+        return awaited.standing.verdict
+
+    assert verdict(quiet, before, is_early=True) == "waiting"
+    assert verdict(quiet, before, is_early=False) == "done"
+    assert verdict(quiet, None, is_early=True) == verdict(quiet, quiet, is_early=True) == "done"
+    assert verdict(quiet | {"status": quiet["status"] | {"error": REJECTED}}, before, is_early=True) == "failed"
 
 
 def blue_green(spec, recorded, state="ACTIVE_BLUE", job="RUNNING", error=None):

@@ -58,6 +58,22 @@ def test_the_condition_counts_only_if_the_workloads_agree(live, made, expected):
     assert said.endswith(expected) if expected else said is None
 
 
+def test_a_workload_need_not_name_its_role_group():
+    made = workload() | {"metadata": {"name": "a", "uid": "a", "generation": 1}}
+    assert Sighting(product(AVAILABLE), (made,)).shortfall([]) is None
+
+
+def test_a_product_with_no_status_is_not_available_for_lack_of_workloads():
+    rejected = Sighting(product(), warnings=(event("ApplyFailed", lastTimestamp=NOON),), reports=False)
+    unseen = Sighting(product() | {"kind": "SparkHistoryServer"}, reports=False)
+    assert rejected.shortfall([]) == unseen.shortfall([]) == "its operator has made no workload for it"
+
+
+def test_the_first_report_is_about_the_present_spec_whatever_came_before_it():
+    seen = Sighting(product(AVAILABLE), warnings=(event("ApplyFailed", lastTimestamp=NOON),))
+    assert seen.lag(None, is_upgraded=False, is_early=True) is None
+
+
 def test_a_daemon_set_is_excused_on_a_node_that_is_down():
     seen = Sighting(
         product(AVAILABLE),
