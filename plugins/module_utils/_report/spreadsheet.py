@@ -113,4 +113,6 @@ def _cell(value: object) -> str:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
-    return _FORMULA.sub("'", printable(_SEPARATOR.join(value) if isinstance(value, list) else str(value)))
+    if isinstance(value, list):  # A separator within an item would shift the parts against their serial numbers.
+        value = _SEPARATOR.join(item.replace(_SEPARATOR, " / ") for item in value)
+    return _FORMULA.sub("'", printable(str(value)))

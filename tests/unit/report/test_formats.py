@@ -116,12 +116,12 @@ def test_the_csv_keeps_its_released_columns_in_their_places_and_has_every_compon
 def test_a_csv_row_is_enough_for_a_ticket():
     faults = [fault("fans", "Warning", "Fan 3"), fault("storage", "Critical", "a drive", location="Bay 3", serial="S1")]
     findings = [each["health.findings"][0] for each in faults]
-    findings[0] |= {"spare_part_number": "875075-001", "part_number": "P1", "model": "High performance"}
+    findings[0] |= {"spare_part_number": "875075-001", "part_number": "P1", "model": "High | performance"}
     row = csv_rows(report_of(World().add("a", hardware={"serial": "CZJ1", "health.findings": findings})))["a"]
     columns = ("part", "location", "model", "part_number", "spare_part_number", "serial")
     assert row["serial"] == "CZJ1"
     assert list(zip(*(row[f"finding_{column}"].split(" | ") for column in columns), strict=True)) == [
-        ("Fan 3", "", "High performance", "P1", "875075-001", ""),
+        ("Fan 3", "", "High / performance", "P1", "875075-001", ""),
         ("a drive", "Bay 3", "", "", "", "S1"),
     ]
 

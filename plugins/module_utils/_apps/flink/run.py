@@ -69,7 +69,7 @@ def _write(deployment: Deployment, flink: Flink, run: ChartRun) -> Write:
     live, applied = run.objects.find(deployment.manifest, flink.home), None
     if live:
         with suppress(MetalpoolError):  # It may need a CRD or webhook that is to come, or write access in check mode.
-            applied = run.objects.apply(deployment.manifest, flink.home, dry_run=True)
+            applied = run.objects.apply(deployment.manifest, flink.home, dry_run=True, final=range(400, 600))
     return Write(deployment, live, applied)
 
 
