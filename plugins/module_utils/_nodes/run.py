@@ -143,6 +143,13 @@ def _converge(cluster: Cluster, fleet: Fleet, outcome: NodesResult, progress: Pr
             may_drain = False
             outcome.plan = fleet.plan(cluster, may_drain)
         plan, written = outcome.plan, len(outcome.applied)
+        if plan.drain and (node := plan.drain.node) not in drains:
+            # Said before the cordon, since Ansible shows nothing more of a task that is interrupted.
+            progress(
+                f"Draining {node}. If this run is interrupted, the Node stays cordoned: the next run carries on or "
+                f"lifts that, and so does `kubectl uncordon {node}`."
+            )
+            drains[node] = Drain(cluster, node, fleet.policy.drain_timeout, _DRAIN_REMEDY)
         outdated = _write(cluster, plan, outcome.applied)
         wrote = len(outcome.applied) > written
         fruitless = fruitless + 1 if outdated and not wrote else 0
@@ -150,13 +157,7 @@ def _converge(cluster: Cluster, fleet: Fleet, outcome: NodesResult, progress: Pr
             outcome.at_fault |= dict.fromkeys(outdated, "Something else keeps writing to its Node")
             raise MetalpoolError(f"Something keeps changing Node {some(outdated)}. Find out what, then run again.")
         if plan.drain and not outdated:
-            node, timeout = plan.drain.node, fleet.policy.drain_timeout
-            if node not in drains:  # Said now, since Ansible shows nothing more of a task that is interrupted.
-                progress(
-                    f"Draining {node}. If this run is interrupted, the Node stays cordoned: the next run carries on or "
-                    f"lifts that, and so does `kubectl uncordon {node}`."
-                )
-            drain = drains.setdefault(node, Drain(cluster, node, timeout, _DRAIN_REMEDY))
+            node, drain = plan.drain.node, drains[plan.drain.node]
             try:
                 drain.evict(plan.drain.pods)
             except MetalpoolError as error:
