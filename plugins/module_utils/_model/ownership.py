@@ -6,10 +6,10 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Any
 
 from .marks import CUSTOM, SOURCES, Mark, key_fault, value_on
 from .node import CORDON, EFFECTS, Json, Node
+from .stored import DAMAGE, compact, seconds_at, typed
 
 ANNOTATION = "metalpool.k8s/ownership"
 VERSION = 2
@@ -77,7 +77,7 @@ def read_ownership(node: Node) -> Ownership | None:
         return None
     try:
         stored = json.loads(node.annotations[ANNOTATION])
-        version = _typed(stored["version"], int)
+        version = typed(stored["version"], int)
         if version > VERSION:
             raise UnreadableOwnershipError(
                 f"its annotation {ANNOTATION} has format {version}, and this release reads up to {VERSION}. "
@@ -86,7 +86,7 @@ def read_ownership(node: Node) -> Ownership | None:
         record = _decode(stored)
         # Someone has lifted our cordon since, and put up one of their own.
         return replace(record, cordoned=False) if CORDON in node.edited_by_others else record
-    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
+    except DAMAGE:
         raise UnreadableOwnershipError(
             f"its annotation {ANNOTATION} is damaged. Remove it, and the next run adopts what the inventory declares: "
             f"kubectl annotate node {node.name} {ANNOTATION}-"
@@ -108,7 +108,7 @@ def read_records(nodes: Mapping[str, Node]) -> tuple[dict[str, Ownership], dict[
 def with_ownership(node: Node, ownership: Ownership) -> Node:
     annotations = {key: value for key, value in node.annotations.items() if key != ANNOTATION}
     if not ownership.is_empty:
-        annotations[ANNOTATION] = json.dumps(_encode(ownership), separators=(",", ":"), sort_keys=True)
+        annotations[ANNOTATION] = compact(_encode(ownership))
     return replace(node, annotations=annotations)
 
 
@@ -144,23 +144,23 @@ def _decode(stored: Json) -> Ownership:
     if stored["version"] < 1 or not all(source in SOURCES or source.startswith(f"{CUSTOM}:") for source in owns):
         raise ValueError(stored)
     return Ownership(
-        owner=_typed(stored["owner"], str),
-        host=_typed(stored["host"], str),
-        marks={_mark(text): source for source, marks in owns.items() for text in _typed(marks, list)},
-        bmc_read=_typed(stored.get("bmc_read", False), bool),
-        unknown_since={status: _seconds(at) for status, at in stored.get("unknown_since", {}).items()},
-        clean_since={_mark(text): _seconds(at) for text, at in stored.get("clean_since", {}).items()},
+        owner=typed(stored["owner"], str),
+        host=typed(stored["host"], str),
+        marks={_mark(text): source for source, marks in owns.items() for text in typed(marks, list)},
+        bmc_read=typed(stored.get("bmc_read", False), bool),
+        unknown_since={status: seconds_at(at) for status, at in stored.get("unknown_since", {}).items()},
+        clean_since={_mark(text): seconds_at(at) for text, at in stored.get("clean_since", {}).items()},
         disruptions={
-            _mark(text): Disruption(_seconds(each["at"]), each["was"])
+            _mark(text): Disruption(seconds_at(each["at"]), each["was"])
             for text, each in stored.get("disruptions", {}).items()
         },
         held={
-            kind: RecordedHold(_typed(hold["change"], str), tuple(hold["guards"]), _seconds(hold["since"]))
+            kind: RecordedHold(typed(hold["change"], str), tuple(hold["guards"]), seconds_at(hold["since"]))
             for kind, hold in stored.get("held", {}).items()
         },
-        cordoned=_typed(stored.get("cordoned", False), bool),
-        found={_mark(text): _typed(value, str) for text, value in stored.get("found", {}).items()},
-        old_keys=frozenset(map(_mark, _typed(stored.get("old_keys", []), list))),
+        cordoned=typed(stored.get("cordoned", False), bool),
+        found={_mark(text): typed(value, str) for text, value in stored.get("found", {}).items()},
+        old_keys=frozenset(map(_mark, typed(stored.get("old_keys", []), list))),
     )
 
 
@@ -170,13 +170,3 @@ def _mark(text: str) -> Mark:
     if (colon and effect not in EFFECTS) or key_fault(mark.key) or mark.belongs_to_kubernetes:
         raise ValueError(text)
     return mark
-
-
-def _seconds(text: str) -> int:
-    return int(datetime.fromisoformat(text).timestamp())
-
-
-def _typed(value: object, kind: type) -> Any:
-    if type(value) is not kind:
-        raise TypeError(value)
-    return value
