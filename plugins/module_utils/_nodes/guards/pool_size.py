@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from ..._model.maintenance import is_out
 from ..._model.marks import POOL, RULES, Mark
 from ..._model.node import Node
 from ..._model.workloads import Workloads
@@ -19,7 +20,7 @@ _NO_POOL = "the workers in no pool"
 _UNTAINTED = "the Nodes that take pods with no toleration"
 
 
-class _Group(NamedTuple):
+class NodeGroup(NamedTuple):
     """A pool is counted twice. A standing taint reserves a Node for some pods, which a fence would still shut out."""
 
     name: str
@@ -36,7 +37,7 @@ def pool_size(survey: Survey, workloads: Workloads, earlier: Sequence[Hold]) -> 
     if not candidates:
         return []
     held = held_changes(earlier)
-    serving = {name: _groups_served(node, survey) for name, node in nodes_after(survey, earlier).items()}
+    serving = {name: groups_served(node, survey) for name, node in nodes_after(survey, earlier).items()}
     sizes = Counter(group for groups in serving.values() for group in groups)
     holds: list[Hold] = []
     settled = False
@@ -44,7 +45,7 @@ def pool_size(survey: Survey, workloads: Workloads, earlier: Sequence[Hold]) -> 
         settled = True
         for draft in candidates:
             for changes in ({FENCE}, {MOVE}, {FENCE, MOVE}):
-                restored = _groups_served(draft.outcome(held[draft.name] | changes), survey)
+                restored = groups_served(draft.outcome(held[draft.name] | changes), survey)
                 for group in sorted(restored - serving[draft.name]):
                     minimum = _minimum(group.name, changes, draft, survey, workloads)
                     if sizes[group] < minimum:
@@ -57,7 +58,7 @@ def pool_size(survey: Survey, workloads: Workloads, earlier: Sequence[Hold]) -> 
     return holds
 
 
-def _groups_served(node: Node, survey: Survey) -> set[_Group]:
+def groups_served(node: Node, survey: Survey) -> set[NodeGroup]:
     """The groups in which the Node counts as Ready, schedulable and unfenced."""
     name = survey.policy.pool_of(node)
     pool, record = survey.policy.pool_named(name), survey.records.get(node.name)
@@ -67,12 +68,13 @@ def _groups_served(node: Node, survey: Survey) -> set[_Group]:
         *(record.owned_by(RULES) if record else ()),
     }
     taints = {Mark(taint.key, taint.effect) for taint in node.taints if taint.blocks} - pools_own
-    if node.cordoned or not node.ready or taints & faults or any(taint.belongs_to_kubernetes for taint in taints):
+    is_away = node.cordoned or not node.ready or is_out(node)
+    if is_away or taints & faults or any(taint.belongs_to_kubernetes for taint in taints):
         return set()
-    groups = {_Group(_UNTAINTED)} if node.takes_ordinary_pods else set()
+    groups = {NodeGroup(_UNTAINTED)} if node.takes_ordinary_pods else set()
     if name or not node.is_control_plane:
-        groups.add(_Group(name or _NO_POOL, with_reserved=True))
-        groups |= set() if taints else {_Group(name or _NO_POOL)}
+        groups.add(NodeGroup(name or _NO_POOL, with_reserved=True))
+        groups |= set() if taints else {NodeGroup(name or _NO_POOL)}
     return groups
 
 
