@@ -23,6 +23,7 @@ _PIPELINING = dict.fromkeys(("ansible_pipelining", "ansible_ssh_pipelining"), Tr
 # Ansible masks passwords in the system log by searching for them, which misses one with a backslash or a quote.
 _NO_SYSLOG = {"ansible_no_target_syslog": True}
 _MAX_QUOTED = 300
+_RESULTS = ("servers", "errors", "changed", "machine", "bios", "diff", "kind", "msg", "failed")
 
 
 class JumpHosts:
@@ -76,11 +77,11 @@ def _execute(runner: RunModule, module: str, arguments: dict[str, Any]) -> dict[
         raise JumpHostError(f"cannot be used: {_quoted(error)}. Check its connection settings.") from None
     except GONE as error:
         raise _unsupported(error) from None
-    if result.get("failed") or "servers" not in result:
+    if result.keys().isdisjoint(("servers", "machine", "kind")):  # With a kind, it is the BMC that has failed.
         cause = _quoted(result.get("module_stderr") or result.get("msg") or "it gave no reason")
         remedy = "It needs Python 3.11 or later: name one in its ansible_python_interpreter."
         raise JumpHostError(f"could not run {module}: {cause}. {remedy}")
-    return {key: plain(result[key]) for key in ("servers", "errors")}
+    return {key: plain(result[key]) for key in _RESULTS if key in result}
 
 
 def _unsupported(error: Exception) -> JumpHostError:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+from .._common.errors import MetalpoolError
+
 Kind = Literal[
     "unreachable",
     "timeout",
@@ -19,6 +21,9 @@ Kind = Literal[
     "dependency",
     "cancelled",
     "internal",
+    "wrong_server",
+    "privilege",
+    "refused",
 ]
 NOT_IMPLEMENTED = (404, 405, 501)
 # These come with a 400 too. The last is Dell's "iDRAC is not ready".
@@ -45,6 +50,20 @@ class BmcError(Exception):
     def __init__(self, kind: Kind, message: str) -> None:
         super().__init__(message)
         self.kind: Kind = kind
+
+
+class ControlError(MetalpoolError):
+    """A server did not do as it was asked. With `changed`, something was sent that it may have acted on."""
+
+    def __init__(self, kind: Kind, message: str, *, changed: bool = False) -> None:
+        super().__init__(message)
+        self.kind: Kind = kind
+        self.changed = changed
+
+    @property
+    def may_pass(self) -> bool:
+        """A BMC that restarts looks like any of these."""
+        return self.kind in ("unreachable", "timeout", "proxy", "jump_host", "busy", "protocol")
 
 
 class ResourceError(Exception):

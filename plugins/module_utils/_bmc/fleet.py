@@ -58,7 +58,7 @@ def read_servers(
             with open_session(server, contexts, gates[server.username, server.password], cancelled) as session:
                 return read_facts(session, server, sections).as_json()
         except ResourceError as error:
-            return _unusable(server, error)
+            return unusable(server, error)
 
     return visit_all(servers, read, workers, progress)
 
@@ -102,7 +102,7 @@ def _wait(
             progress(done, len(futures))
 
 
-def _unusable(server: Server, error: ResourceError) -> ReadError:
+def unusable(server: Server, error: ResourceError) -> ReadError:
     cause = f"Cannot read {server.address}: {error}."
     if error.busy:
         return ReadError("busy", f"{cause} It is starting up or out of sessions: try again, or close some sessions.")

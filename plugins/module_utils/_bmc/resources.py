@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,6 +17,8 @@ MAX_NESTING = 64
 MAX_TEXT = 200
 _TOO_DEEP = f"is nested more than {MAX_NESTING} levels deep"
 _MAX_NUMBER = 10**15
+_GZIP = b"\x1f\x8b"
+_MAX_UNPACKED = 8 << 20
 _FILLERS = (
     "n/a",
     "na",
@@ -30,10 +33,12 @@ _FILLERS = (
 
 def parse_resource(path: str, body: bytes) -> Resource:
     try:
+        if body.startswith(_GZIP):  # iLO keeps its registries so, whatever is asked for.
+            body = zlib.decompressobj(wbits=31).decompress(body, _MAX_UNPACKED)
         resource = json.loads(body.decode("utf-8-sig", errors="replace"), strict=False)
     except RecursionError:
         raise ResourceError(path, _TOO_DEEP) from None
-    except ValueError:
+    except (ValueError, zlib.error):
         raise ResourceError(path, "is a web page" if body.lstrip()[:1] == b"<" else "is not valid JSON") from None
     if not isinstance(resource, dict):
         raise ResourceError(path, "is not a JSON object")

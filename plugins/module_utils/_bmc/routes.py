@@ -15,7 +15,7 @@ from .._common.variables import Variables
 from .._common.waiting import throttled
 from .ca_files import certificates_in
 from .certificates import read_certificates
-from .errors import ReadError
+from .errors import ControlError, ReadError
 from .fleet import Readings, read_servers
 from .settings import Endpoint, Server, read_bmc
 
@@ -95,24 +95,47 @@ class Routes:
     def _collect(
         self, via: str, group: Sequence[Endpoint], call: Future[Mapping[str, Any]], started: float
     ) -> Readings:
-        allowed = math.ceil(len(group) / self.workers) * max(each.timeout for each in group) + _JUMP_HOST_SECONDS
-        try:
-            result = call.result(max(0, started + allowed - time.monotonic()))
-        except TimeoutError:
-            cause = f"gave no result within {allowed:.0f} s. Check its load and its network."
-        except JumpHostError as error:
-            cause = str(error)
-        else:
-            errors = result["errors"].items()
-            return Readings(
-                result["servers"], {name: ReadError(e["kind"], f"From {via}: {e['message']}") for name, e in errors}
-            )
-        failure = ReadError("jump_host", f"The jump host {via} (bmc_via) {cause}")
-        return Readings({}, {each.name: failure for each in group})
+        seconds = math.ceil(len(group) / self.workers) * max(each.timeout for each in group)
+        result = _awaited(via, call, started, seconds)
+        if isinstance(result, ReadError):
+            return Readings({}, {each.name: result for each in group})
+        errors = result["errors"].items()
+        return Readings(
+            result["servers"], {name: ReadError(e["kind"], f"From {via}: {e['message']}") for name, e in errors}
+        )
 
     def _announcer(self) -> Callable[[int, int], None]:
         progress = throttled(self.progress)
         return lambda done, total: progress(f"Read {done} of {total} BMCs") if done < total else None
+
+
+def run_via(
+    start_module: StartModule, server: Server, module: str, arguments: Mapping[str, Any], seconds: float
+) -> Mapping[str, Any]:
+    """Runs bmc_power or bmc_bios on the server's jump host, where it may take `seconds`."""
+    via = str(server.via)
+    # The login is given as the admin's, so that the jump host's environment cannot put another in its place.
+    login = {"admin_username": server.username, "admin_password": server.password}
+    call = start_module(via, module, {**server.as_options(), **login, "ca_files": _ca_files([server]), **arguments})
+    result = _awaited(via, call, time.monotonic(), seconds)
+    if isinstance(result, ReadError):
+        raise ControlError(result.kind, result.message, changed=True)  # Nothing says how far it got.
+    if "kind" in result:
+        raise ControlError(result["kind"], f"From {via}: {result['msg']}", changed=bool(result.get("changed")))
+    return result
+
+
+def _awaited(
+    via: str, call: Future[Mapping[str, Any]], started: float, seconds: float
+) -> Mapping[str, Any] | ReadError:
+    allowed = seconds + _JUMP_HOST_SECONDS
+    try:
+        return call.result(max(0, started + allowed - time.monotonic()))
+    except TimeoutError:
+        cause = f"gave no result within {allowed:.0f} s. Check its load and its network."
+    except JumpHostError as error:
+        cause = str(error)
+    return ReadError("jump_host", f"The jump host {via} (bmc_via) {cause}")
 
 
 def _ca_files(servers: Sequence[Server]) -> dict[str, str]:

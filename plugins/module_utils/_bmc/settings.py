@@ -199,6 +199,48 @@ class Server(Endpoint):
         return {**own, **super().as_options(), **lists, "security_baseline": dict(self.security_baseline)}
 
 
+@dataclass(frozen=True)
+class AdminLogin:
+    username: str | None = variable(
+        "bmc_admin_username",
+        values.strict_text,
+        None,
+        "The BMC account for power, the locator LED and the BIOS. By default, E(BMC_ADMIN_USERNAME), or else the "
+        "account that reads.",
+        on_slip="warn",
+    )
+    password: str | None = variable(
+        "bmc_admin_password",
+        values.password,
+        None,
+        "That account's password. By default, E(BMC_ADMIN_PASSWORD).",
+        on_slip="warn",
+        secret=True,
+    )
+
+
+def read_admin(variables: Variables, environ: Mapping[str, str]) -> AdminLogin:
+    """Both are set, or neither: one account's name must never be tried with another's password."""
+    pair = declared(AdminLogin)
+    fallback = {variables.name(each): environ.get(each.name.upper()) for each in pair if variables.raw(each) is None}
+    merged = replace(variables, given={**variables.given, **fallback})
+    for each, other in (pair, pair[::-1]):
+        if merged.raw(each) is None and merged.raw(other) is not None:
+            where = f"and neither is {each.name.upper()} in the environment"
+            variables.reject(each, f"is not set, {where}; set it, or unset {variables.name(other)} too")
+    return merged.load(AdminLogin)
+
+
+def as_admin(server: Server, variables: Variables, environ: Mapping[str, str]) -> Server:
+    """The server with the login for writing, where there is one."""
+    admin = read_admin(variables, environ)
+    return (
+        replace(server, username=admin.username, password=admin.password)
+        if admin.username and admin.password
+        else server
+    )
+
+
 SERVER_OPTIONS = {each.option: each for each in declared(Server) if each.name not in ("bmc_address", "bmc_via")}
 _Parsed = TypeVar("_Parsed", bound=Endpoint)
 

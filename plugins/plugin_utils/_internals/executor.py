@@ -23,6 +23,7 @@ def module_runner(action: ActionBase, module: str, variables: dict[str, Any]) ->
     templar = action._templar.copy_with_new_env(available_variables=variables)
     task = Task()
     task.action = module
+    task.check_mode = action._task.check_mode
     # The password is that of --ask-pass, unless the play's first host has put its own in its place.
     replaced = any(name in action._templar.available_variables for name in constants.MAGIC_VARIABLE_MAPPING["password"])
     context = PlayContext(passwords={"conn_pass": "" if replaced else action._play_context.password})

@@ -35,7 +35,7 @@ IOMMU = (
     "iommu",
 )
 SRIOV = ("sriov", "sriovglobalenable", "sriovsupport", "sriovenable")
-_AES = ("aesni", "procaes")
+AES = ("aesni", "procaes")
 _ILO4_LACKS = ("UefiShellScriptVerification",)
 _HPE_ONLY = ("AssetTagProtection", "UefiShellScriptVerification", "UefiShellStartup")
 _NO_BIOS = "this BMC offers no BIOS settings"
@@ -48,20 +48,36 @@ class BiosSettings:
 
     def switch(self, names: tuple[str, ...]) -> bool | None:
         """None also for a value such as Auto, which doesn't say what the firmware chose."""
-        plain = {alias: value for name, value in self.values.items() for alias in _plain_names(name)}
-        return as_switch(next((plain[name] for name in names if name in plain), None))
+        return as_switch(self.values.get(self.find(names) or ""))
+
+    def find(self, names: tuple[str, ...]) -> str | None:
+        """This BIOS's own name for a setting."""
+        plain = {alias: name for name in self.values for alias in _plain_names(name)}
+        return next((plain[name] for name in names if name in plain), None)
+
+
+def bios_link(machine: Machine) -> object:
+    return related(machine.hpe, "BIOS") or related(machine.system, "Bios")
+
+
+def secure_boot_link(machine: Machine) -> object:
+    return related(machine.system, "SecureBoot") or related(machine.hpe, "SecureBoot")
+
+
+def attributes_of(machine: Machine, bios: Resource) -> Resource:
+    """iLO 4, and early iLO 5 firmware, have no Attributes wrapper."""
+    return mapping(bios, "Attributes") or (bios if machine.is_ilo else {})
 
 
 def read_settings(machine: Machine) -> BiosSettings:
-    link = related(machine.hpe, "BIOS") or related(machine.system, "Bios")
+    link = bios_link(machine)
     if link is None:
         return BiosSettings({}, _NO_BIOS)
     try:
         bios = machine.browser.get(link)
     except ResourceError as error:
         return BiosSettings({}, str(error))
-    # iLO 4, and early iLO 5 firmware, have no Attributes wrapper.
-    attributes = mapping(bios, "Attributes") or (bios if machine.is_ilo else {})
+    attributes = attributes_of(machine, bios)
     values = {name: text(str(value)) for name, value in attributes.items() if isinstance(value, str | int)}
     return BiosSettings({name: value for name, value in values.items() if value is not None})
 
@@ -71,7 +87,7 @@ def read_secure_boot(machine: Machine, settings: BiosSettings) -> str | None:
     if machine.is_ilo and (status := _word(as_switch(settings.values.get("SecureBootStatus")))):
         return status
     try:
-        resource = machine.browser.get(related(machine.system, "SecureBoot") or related(machine.hpe, "SecureBoot"))
+        resource = machine.browser.get(secure_boot_link(machine))
     except ResourceError:
         return None
     enabled = resource.get("SecureBootEnable")
@@ -96,7 +112,7 @@ def check_baseline(
     machine: Machine, settings: BiosSettings, secure_boot: str | None, baseline: Baseline
 ) -> SecurityVerdict:
     values, skip = dict(settings.values), set()
-    aes = None if machine.is_ilo else _word(settings.switch(_AES))
+    aes = None if machine.is_ilo else _word(settings.switch(AES))
     if machine.is_ilo4:
         skip |= {name for name in _ILO4_LACKS if name not in values}
     if machine.is_ilo and as_switch(values.get("EmbeddedUefiShell")) is False:

@@ -54,6 +54,10 @@ class Machine:
         return self.is_ilo4 or any(dig(resource, "Oem", "Hpe") is not None for resource in (self.root, self.system))
 
     @property
+    def is_dell(self) -> bool:
+        return any(dig(resource, "Oem", "Dell") is not None for resource in (self.root, self.system))
+
+    @property
     def hpe(self) -> Resource:
         return hpe_of(self.system)
 

@@ -35,7 +35,7 @@ def read_facts(source: Readable, server: Server, sections: Collection[str]) -> F
         vendor=label(system, "Manufacturer") or label(machine.root, "Vendor"),
         model=label(system, "Model"),
         serial=label(system, "SerialNumber"),
-        uuid=_usable_uuid(text(system, "UUID")),
+        uuid=usable_uuid(text(system, "UUID")),
         power_state=machine.power_state,
     )
     needs_ribcl = machine.is_ilo4 and ("health" in sections or "hardware" in sections)
@@ -56,7 +56,7 @@ def read_facts(source: Readable, server: Server, sections: Collection[str]) -> F
     return _with_hardware(facts, machine, settings, embedded) if "hardware" in sections else facts
 
 
-def _usable_uuid(value: str | None) -> str | None:
+def usable_uuid(value: str | None) -> str | None:
     try:
         parsed = uuid.UUID(value or "")
     except ValueError:

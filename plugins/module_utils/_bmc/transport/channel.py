@@ -35,12 +35,19 @@ class Channel:
         self._server = server
         self._contexts = contexts
         self._requests = 0
+        self._is_new = False
         self._connection = http.client.HTTPConnection(server.host, server.port)
         self._connection.default_port = http.client.HTTPS_PORT
         self._connection.auto_open = False  # It would reconnect without TLS.
 
     def close(self) -> None:
         self._connection.close()
+
+    def renew(self) -> None:
+        """Gives the next request a new connection. Should that break, the request is not repeated."""
+        self.close()
+        self._connection.sock = connect_securely(self._server, self._contexts, self.deadline)
+        self._is_new = True
 
     def local_path(self, link: str, base: str = "/") -> str:
         """The path and query of a link, provided that it stays on this BMC."""
@@ -54,7 +61,7 @@ class Channel:
         raise ResourceError("a link or redirect", "leads away from this BMC, and is not followed")
 
     def request(self, method: str, path: str, headers: Mapping[str, str], body: bytes | None = None) -> Reply:
-        target = path
+        target, is_once = path, self._is_new
         for _redirect in range(MAX_REDIRECTS + 1):
             reply = self._exchange(method, target, headers, body)
             if reply.status not in _REDIRECTS:
@@ -62,6 +69,8 @@ class Channel:
             target = self.local_path(reply.headers.get("location", ""), target)
             if method != "GET" and target.rstrip("/").lower() != path.rstrip("/").lower():
                 raise ResourceError(path, f"redirects a {method} to another resource")
+            if is_once:
+                self.renew()
         raise ResourceError(path, f"redirects more than {MAX_REDIRECTS} times")
 
     def _exchange(self, method: str, path: str, headers: Mapping[str, str], body: bytes | None) -> Reply:
@@ -69,7 +78,8 @@ class Channel:
         if self._requests > MAX_REQUESTS and method != "DELETE":
             raise BmcError("protocol", f"Reading this BMC takes over {MAX_REQUESTS} requests. Check its firmware.")
         while True:
-            reused = self._connection.sock is not None
+            reused = self._connection.sock is not None and not self._is_new
+            self._is_new = False
             if isinstance(self._connection.sock, DeadlineSocket):
                 self._connection.sock.deadline = self.deadline
             else:

@@ -38,9 +38,14 @@ class RedfishClient:
         session.mount("https://", _Adapter(channel))
 
     def request(self, method: str, link: str, headers: Mapping[str, str | None], data: object = None) -> Reply:
+        response = self.respond(method, link, headers, data)
+        return Reply(response.status_code, dict(response.headers), response.content)
+
+    def respond(self, method: str, link: str, headers: Mapping[str, str | None], data: object, **more: object) -> Any:
+        """The reply as `requests` has it, which is what sushy's resources read."""
         path = self._channel.local_path(link)
         try:
-            response = getattr(self._connector, method.lower())(path, data, dict(headers), allow_redirects=False)
+            return getattr(self._connector, method.lower())(path, data, dict(headers), allow_redirects=False, **more)
         except self._http_error as error:
             if error.code == _PASSWORD_EXPIRED:
                 raise BmcError(
@@ -50,7 +55,6 @@ class RedfishClient:
                 ) from None
             reason = f"answered HTTP {error.status_code} {error.code}".strip()
             raise ResourceError(path, reason, status=error.status_code, code=error.code) from None
-        return Reply(response.status_code, dict(response.headers), response.content)
 
 
 class _Adapter:

@@ -8,7 +8,7 @@ import math
 import re
 import threading
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..._common.documents import dig
 from ..._common.waiting import Backoff
@@ -50,6 +50,7 @@ def open_session(
 class Session:
     def __init__(self, server: Server, channel: Channel, gate: LoginGate) -> None:
         self.root: Resource = {}
+        self.writes = 0  # Those that the BMC has not refused, whether or not it has answered.
         self._server = server
         self._channel = channel
         self._gate = gate
@@ -70,6 +71,24 @@ class Session:
         self.log_out()  # In case it lives, and only this resource is refused.
         self._start_session()
         return self._get(path)
+
+    def exchange(self, method: str, path: str, data: object = None, **more: object) -> Any:
+        """One request for sushy or proliantutils. A write is never sent twice."""
+        if method == "GET":
+            return self._client.respond(method, path, self._headers, None)
+        self._channel.renew()
+        self.writes += 1
+        try:
+            return self._client.respond(method, path, self._headers, data, **more)
+        except ResourceError as error:
+            self.writes -= error.status is not None and error.status < 500
+            raise
+
+    def own_resource(self) -> Resource:
+        return self.fetch(self._location) if self._location else {}
+
+    def pause(self, seconds: float) -> None:
+        self._channel.deadline.sleep(seconds)
 
     def embedded_health(self) -> Resource:
         return (self._ribcl or RibclClient(self._channel, self._server)).embedded_health()

@@ -51,7 +51,7 @@ def judge_security(
     differences = [
         SecurityFinding(name, settings[name], wanted, f"{name} is {settings[name]}, wanted {wanted}")
         for name, wanted in baseline
-        if name in settings and name not in skipped and not _agree(settings[name], wanted)
+        if name in settings and name not in skipped and not agree(settings[name], wanted)
     ]
     gaps = [
         SecurityFinding(name, None, wanted, f"{name} could not be read ({reason}), wanted {wanted}")
@@ -65,6 +65,6 @@ def judge_security(
     return SecurityVerdict("OK", (), skipped)
 
 
-def _agree(value: str, wanted: str) -> bool:
+def agree(value: str, wanted: str) -> bool:
     switch = as_switch(wanted)
     return value.lower() == wanted.lower() if switch is None else as_switch(value) is switch

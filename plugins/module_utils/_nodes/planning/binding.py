@@ -3,27 +3,14 @@
 from __future__ import annotations
 
 import ipaddress
-import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from ..._common.errors import Problems
 from ..._model.node import Node
 from ..._model.ownership import Ownership, read_records
+from ..._model.uuids import canonical_uuid
 from ..hosts import Host
-
-# Boards leave the factory with these.
-_PLACEHOLDER_UUIDS = ("0" * 32, "f" * 32, "00020003000400050006000700080009", "12345678123456789012123456789012")
-
-
-def canonical_uuid(text: object) -> str | None:
-    """The same value for both byte orders, on which BMCs and kernels disagree. None if it identifies nothing."""
-    try:
-        parsed = uuid.UUID(str(text))
-    except ValueError:
-        return None
-    spellings = (parsed.bytes.hex(), parsed.bytes_le.hex())
-    return None if any(each in _PLACEHOLDER_UUIDS for each in spellings) else min(spellings)
 
 
 def bmc_uuid(host: Host) -> str | None:
