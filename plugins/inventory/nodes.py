@@ -9,12 +9,13 @@ version_added: 0.1.0
 description:
   - Makes a host of each Node, under the Node's name. It needs only the right to list Nodes.
   - The groups are C(pool_<name>), C(role_worker) or C(role_control_plane), C(ready) or C(not_ready),
-    C(health_<status>) and C(security_<status>), in lower case and with C(_) for punctuation.
+    C(health_<status>) and C(security_<status>), in lower case and with C(_) for punctuation. A Node that
+    is out for maintenance is also in C(out_for_maintenance).
   - A Node's pool comes from the label in O(pool_label), or from the selector of an external pool in O(pools). The other
     groups come from its role labels, its Ready condition, and the labels in O(health_label) and O(security_label).
   - The variable C(k8s_node) holds C(name), C(role), C(ready), C(schedulable), C(pool), C(health), C(security),
-    C(labels), C(taints), C(addresses), C(system_uuid), C(kubelet_version), C(owner), C(owned) and C(held), as in
-    RV(metalpool.k8s.node_info#module:nodes). Nothing in it is ever templated.
+    C(labels), C(taints), C(addresses), C(system_uuid), C(kubelet_version), C(owner), C(owned), C(held) and
+    C(maintenance), as in RV(metalpool.k8s.node_info#module:nodes). Nothing in it is ever templated.
   - The connection options that the file sets become C(metalpool_cluster), so the playbooks act on the same cluster.
 author: The metalpool.k8s maintainers
 extends_documentation_fragment:

@@ -54,6 +54,9 @@ nodes:
     - The Nodes by name. C(pods) leaves out finished pods, and is null when O(pods=false).
     - C(owner) is null for a Node that this collection does not manage. C(owned) lists what it owns by source, and
       C(held) the changes that its guards hold.
+    - C(maintenance) is null for a Node in service. For one that is out, it has C(since), C(reason), C(operation)
+      (V(start), V(reboot) or V(harden)), C(step), and a C(summary) of them. If its annotation cannot be read, all but
+      the summary are null.
   returned: success
   type: dict
   sample:
@@ -75,6 +78,7 @@ nodes:
       owner: default
       owned: {health: [health], pool: [nodepool, "nvidia.com/gpu:NoSchedule"], security: [security]}
       held: {}
+      maintenance: null
 pools:
   description: The C(nodes) and C(pods) of each pool, among the Nodes returned.
   returned: success

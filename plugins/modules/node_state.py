@@ -11,6 +11,7 @@ description:
   - Works out one plan for all the given Nodes, has the guards judge it, and writes each Node once, on condition that
     nobody else has since it was read.
   - Removes only what it has written or adopted itself, and nothing that depends on a fact which is unknown.
+  - A Node that is out for maintenance is left as it is.
   - The role C(metalpool.k8s.nodes) does the same from an inventory, and its variables are named in the messages.
 author: The metalpool.k8s maintainers
 extends_documentation_fragment:
@@ -123,6 +124,7 @@ nodes:
     - By Node name, its C(host), C(health), C(security) and C(pool) after the run, and whether it C(changed).
     - C(changes) lists each label and taint that was set, adopted or removed, C(held) what a guard held back, and
       C(notes) the rest, such as evictions.
+    - C(maintenance) is as in RV(metalpool.k8s.node_info#module:nodes).
   returned: unless the input was refused
   type: dict
   sample:
@@ -131,6 +133,7 @@ nodes:
       health: Degraded
       security: OK
       pool: null
+      maintenance: null
       changed: true
       changes:
         - {kind: label, key: health, effect: null, before: OK, after: Degraded, source: health, adopted: false,

@@ -72,4 +72,7 @@ totals:
     held:
       description: The Nodes with a change that a guard holds.
       type: int
+    maintenance:
+      description: The Nodes that are out for maintenance.
+      type: int
 """

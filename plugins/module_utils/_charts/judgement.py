@@ -10,7 +10,7 @@ from .._model.node import Json, Node
 from .._placement.explanation import explanation
 from .._placement.fit import Placement, Subject, placements
 from .._placement.manifests import workloads_in
-from .._placement.obstacles import admits
+from .._placement.obstacles import admits, once_back
 from .._pools.settings import Pool
 from .release import Chart, Release, is_named, spelled
 from .target import Target, taints_among
@@ -57,6 +57,9 @@ def judge_fit(workload: Subject, target: Target, nodes: Collection[Node], judgem
     if placement.fits:
         if target.every_node and workload.kind == "DaemonSet":
             _judge_cover(placement, target, members, judgement)
+        return
+    if out := [node.name for node in members if admits(once_back(node), workload.constraints)]:
+        judgement.warnings.append(f"{workload.title} has no Node until {some(out, 5)} is back from maintenance.")
         return
     expected = [_future_node(pool, workload) for pool in target.empty_pools(members)]
     if any(admits(node, workload.constraints) for node in expected):

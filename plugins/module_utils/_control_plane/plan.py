@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from .._common.errors import MetalpoolError
 from .._common.text import some
 from .._drain.plan import plan_drain
+from .._model.maintenance import is_out
 from .._model.marks import Mark
 from .._model.node import CONTROL_PLANE, MASTER, NO_SCHEDULE, Node, Taint
 from .._model.ownership import UnreadableOwnershipError, read_ownership
@@ -70,7 +71,7 @@ def plan_evictions(plan: TaintPlan, workloads: Workloads, now: float = 0) -> tup
     unwelcome = [
         pod
         for node in plan.nodes
-        if node.is_control_plane
+        if node.is_control_plane and not is_out(node)
         for pod in workloads.ordinary_pods(node.name)
         if not pod.terminating and not all(map(pod.constraints.tolerates, _role_taints(node)))
     ]
@@ -113,7 +114,7 @@ def _auto(plane: Sequence[Node], workers: Sequence[Node], version: Version, forc
         wanted = [_remembering(_closed(node, version)) for node in plane]
         return wanted, f"auto: {usable.name} can take ordinary pods", warnings
     has_joined = any(MEMORY in node.annotations for node in plane)
-    if not has_joined and not any(node.is_down for node in workers):
+    if not has_joined and not any(node.is_down or is_out(node) for node in workers):
         return [_opened(node) for node in plane], f"auto: {_shortage(workers)}", warnings
     # An outage opens nothing. Nor is it the time to close a Node that an administrator has opened by hand.
     warnings.append(
@@ -129,6 +130,8 @@ def _is_usable(worker: Node) -> bool:
 
 
 def _flaw(worker: Node) -> str | None:
+    if is_out(worker):
+        return "is out for maintenance"
     if not worker.ready:
         return "is not Ready"
     if worker.cordoned:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from .._common.text import counted, some
+from .._model.maintenance import is_out
 from .._model.node import Node
 from .._model.pod import Constraints, Pod
 from .._model.storage import Volume
@@ -109,6 +110,8 @@ def _harm(workloads: Workloads, pod: Pod, before: Node, after: Node) -> str | No
 def _objection(
     workloads: Workloads, node: Node, constraints: Constraints, volumes: Iterable[Volume], needed: Iterable[str]
 ) -> str | None:
+    if is_out(node):
+        return "out for maintenance"
     if not node.ready:
         return "not Ready"
     if obstacle := next(obstacles(node, constraints), None):

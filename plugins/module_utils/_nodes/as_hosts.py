@@ -29,4 +29,5 @@ def host_variables(node: Mapping[str, Any]) -> dict[str, Any]:
 
 def groups_of(node: Mapping[str, Any]) -> list[str]:
     names = [f"{key}_{node[key]}" for key in _GROUPED_BY if node[key]]
+    names += ["out_for_maintenance"] if node.get("maintenance") else []  # An older release's cache lacks the key.
     return ["ready" if node["ready"] else "not_ready", *(re.sub(r"\W", "_", name).lower() for name in names)]

@@ -34,7 +34,7 @@ def failures_of(outcome: NodesResult, nodes: Sequence[NodeChanges], check_mode: 
     failures = [Failure(text, {} if number else at_fault) for number, text in enumerate(texts)]
     if outcome.plan.holds:
         failures.append(_held([node for node in nodes if node.holds], policy, check_mode))
-    if survey.unreadable and policy.on_unreadable == "fail":
+    if survey.unexcused and policy.on_unreadable == "fail":
         failures.append(unreadable_bmcs(survey))
     if policy.fail_on_degraded and (degraded := _newly_degraded(nodes, policy)).hosts:
         failures.append(degraded)
@@ -42,7 +42,7 @@ def failures_of(outcome: NodesResult, nodes: Sequence[NodeChanges], check_mode: 
 
 
 def unreadable_bmcs(survey: Survey) -> Failure:
-    causes = dict(sorted(survey.unreadable.items()))
+    causes = dict(sorted(survey.unexcused.items()))
     heading = (
         f"The BMC of {counted(len(causes), 'host')} could not be read. "
         f"Labels and taints that depend on {'it' if len(causes) == 1 else 'them'} stay as they were."

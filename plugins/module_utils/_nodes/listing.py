@@ -9,8 +9,9 @@ from .._common.text import some
 from .._kube.client import Client
 from .._kube.nodes import list_nodes
 from .._kube.workloads import list_pods, registered_drivers
+from .._model.maintenance import UnreadableMaintenanceError, describe_out, is_out, read_maintenance
 from .._model.node import Node
-from .._model.ownership import Ownership, read_records
+from .._model.ownership import Ownership, read_records, timestamp
 from .._model.workloads import Workloads
 from .settings import Policy
 
@@ -64,4 +65,22 @@ def describe_node(node: Node, record: Ownership | None, policy: Policy) -> dict[
         "owner": record.owner if record else None,
         "owned": record.owned if record else {},
         "held": {change: hold.change for change, hold in record.held.items()} if record else {},
+        "maintenance": describe_maintenance(node),
+    }
+
+
+def describe_maintenance(node: Node) -> dict[str, str | None] | None:
+    """None for a Node in service. Of an annotation that cannot be read, there is only the summary."""
+    if not is_out(node):
+        return None
+    try:
+        record = read_maintenance(node)
+    except UnreadableMaintenanceError:
+        record = None
+    return {
+        "since": timestamp(record.since) if record else None,
+        "reason": record.why if record else None,
+        "operation": record.operation if record else None,
+        "step": record.step if record else None,
+        "summary": describe_out(node),
     }

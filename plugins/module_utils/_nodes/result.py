@@ -7,6 +7,7 @@ from typing import Any
 from .._common.text import printable
 from .._model.marks import Mark
 from .failures import failures_of, unreadable_bmcs
+from .listing import describe_maintenance
 from .node_changes import NodeChanges, by_node
 from .run import NodesResult
 from .settings import Policy
@@ -25,7 +26,7 @@ def fleet_report(outcome: NodesResult, check_mode: bool, with_diff: bool, whole:
     survey, nodes = outcome.plan.survey, by_node(outcome)
     policy = survey.policy
     warnings = [*outcome.before.warnings, *survey.warnings, *outcome.warnings, *overwritten(outcome.applied)]
-    if survey.unreadable and policy.on_unreadable != "fail":
+    if survey.unexcused and policy.on_unreadable != "fail":
         warnings.append(unreadable_bmcs(survey).text)
 
     result = {
@@ -49,6 +50,7 @@ def _entry(node: NodeChanges, policy: Policy) -> dict[str, Any]:
         "host": node.draft.host.name if node.draft else None,
         **{status: node.after.labels.get(key) for status, key in policy.status_labels.items()},
         "pool": policy.pool_of(node.after),
+        "maintenance": describe_maintenance(node.after),
         "changed": node.changed,
         "changes": [
             {

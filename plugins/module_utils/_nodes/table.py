@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from .._common.text import counted, some, table
+from .._model.maintenance import describe_out, is_out
 from .._model.marks import DEGRADED, HARDWARE, HEALTH, STATUSES, UNKNOWN
 from .node_changes import NodeChanges
 from .planning.survey import Survey
@@ -36,6 +37,7 @@ def node_table(nodes: Sequence[NodeChanges], survey: Survey, check_mode: bool, w
     hidden = len(nodes) - sum(len(names) for names, _ in shown)
     counts = {
         "held": sum(bool(node.holds) for node in nodes),
+        "out for maintenance": sum(is_out(node.after) for node in nodes),
         "unreadable": len(survey.unreadable),
         "not shown": hidden,
     }
@@ -61,6 +63,7 @@ def _noteworthy(nodes: Sequence[NodeChanges], policy: Policy) -> Iterator[tuple[
 def _urgency(node: NodeChanges, policy: Policy) -> tuple[bool, ...]:
     return (
         bool(node.holds),
+        is_out(node.after),
         any(edit.disruptive for edit in node.edits),
         bool(node.draft and node.draft.host.error),
         node.after.labels.get(policy.status_labels[HEALTH]) == DEGRADED,
@@ -81,6 +84,8 @@ def _news(node: NodeChanges, whole: bool) -> Iterator[str]:
     if folded:
         yield f"{len(folded)} hardware labels {'removed' if all(edit.after is None for edit in folded) else 'set'}"
     yield from node.events
+    if is_out(node.after):
+        yield describe_out(node.after)
     if node.draft:
         for hold in node.holds:
             yield f"HELD by {hold.guard}: {', '.join(edit.summary for edit in node.draft.edits_of(hold.change))}"

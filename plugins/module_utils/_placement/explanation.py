@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from .._common.text import counted, printable, some
 from .fit import Exclusion, Placement
+from .obstacles import BRING_BACK
 
 _NAMES = 5
 _GROUPS = 8
@@ -31,6 +32,8 @@ def _answer(placement: Placement, limit: int, groups: int) -> Iterator[str]:
     if subject.phase == "Pending" and subject.node:
         yield f"Pending, but already scheduled to {subject.node}, so placement is not the cause"
         yield f"The kubelet says: {subject.message}" if subject.message else "Its kubelet has not reported on it yet"
+        if placement.absence:
+            yield from (f"{subject.node} is {placement.absence}", f"  Fix: {BRING_BACK}")
         return
 
     state = " on ".join(filter(None, (subject.phase, subject.node)))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
+from .._model.maintenance import describe_out, is_out
 from .._model.node import NO_EXECUTE, Json, Node
 from .._model.ownership import Ownership, read_records
 from .._model.pod import Constraints, Pod
@@ -60,11 +61,12 @@ class Exclusion:
 
 @dataclass(frozen=True)
 class Placement:
-    """`excluded` starts with the groups that take the fewest fixes."""
+    """`excluded` starts with the groups that take the fewest fixes. `absence` is of the pod's own Node, if out."""
 
     subject: Subject
     fits: tuple[str, ...]
     excluded: tuple[Exclusion, ...]
+    absence: str | None = None
 
     def as_result(self) -> dict[str, Any]:
         fields = ("kind", "namespace", "name", "phase", "node", "message")
@@ -97,7 +99,11 @@ def placements(subjects: Iterable[Subject], nodes: Collection[Node]) -> tuple[Pl
         excluded = (Exclusion(tuple(names), found) for found, names in groups.items())
         return fits, tuple(sorted(excluded, key=lambda group: (len(group.obstacles), -len(group.nodes))))
 
-    return tuple(Placement(subject, *survey(subject.constraints, subject.pinned_to)) for subject in subjects)
+    out = {node.name: describe_out(node) for node in ordered if is_out(node)}
+    return tuple(
+        Placement(subject, *survey(subject.constraints, subject.pinned_to), out.get(subject.node or ""))
+        for subject in subjects
+    )
 
 
 def _pinned_obstacles(

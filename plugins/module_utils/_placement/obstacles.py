@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from .._model.maintenance import describe_out, is_out
 from .._model.marks import CUSTOM, HARDWARE, HEALTH, POOL, RULES, SECURITY, Mark
 from .._model.node import CONTROL_PLANE, CORDON_TAINT, MASTER, NO_SCHEDULE, Node, Taint
 from .._model.ownership import Ownership
@@ -12,6 +13,9 @@ from .._model.pod import Constraints
 from .._model.selector import Affinity, Requirement, Term
 
 _CONDITIONS = ("not-ready", "unreachable", "network-unavailable", "disk-pressure", "memory-pressure", "pid-pressure")
+# The taints that come and go with maintenance.
+_WHILE_OUT = {f"node.kubernetes.io/{name}" for name in ("unschedulable", "not-ready", "unreachable", "out-of-service")}
+BRING_BACK = "run the maintenance_end playbook for its host once the work is done"
 _UNMANAGED = Ownership(owner="", host="")
 _REMEDIES = {
     HEALTH: "repair the hardware or BMC fault that the report playbook shows",
@@ -55,11 +59,21 @@ def obstacles(node: Node, constraints: Constraints, ownership: Ownership | None 
     if constraints.affinity and not constraints.affinity.matches(node):
         yield _affinity_obstacle(node, constraints.affinity, ownership)
     # A cordon is a field, which a controller mirrors as a taint.
-    if (node.cordoned or CORDON_TAINT in node.taints) and not constraints.tolerates(CORDON_TAINT):
+    is_cordoned = (node.cordoned or CORDON_TAINT in node.taints) and not constraints.tolerates(CORDON_TAINT)
+    taints = [each for each in node.taints if each.blocks and each != CORDON_TAINT and not constraints.tolerates(each)]
+    if is_out(node) and (is_cordoned or any(each.key in _WHILE_OUT for each in taints)):
+        yield Obstacle("cordon" if is_cordoned else "taint", describe_out(node), BRING_BACK)
+        taints = [each for each in taints if each.key not in _WHILE_OUT]
+    elif is_cordoned:
         yield Obstacle("cordon", "cordoned", _cordon_fix(ownership))
-    for taint in sorted(node.taints, key=str):
-        if taint.blocks and taint != CORDON_TAINT and not constraints.tolerates(taint):
-            yield Obstacle("taint", f"the taint {taint} is not tolerated", _taint_fix(taint, ownership))
+    for taint in sorted(taints, key=str):
+        yield Obstacle("taint", f"the taint {taint} is not tolerated", _taint_fix(taint, ownership))
+
+
+def once_back(node: Node) -> Node:
+    """A Node that is out for maintenance, as it will be afterwards. Any other, as it is."""
+    taints = tuple(taint for taint in node.taints if taint.key not in _WHILE_OUT)
+    return replace(node, cordoned=False, taints=taints) if is_out(node) else node
 
 
 def _affinity_obstacle(node: Node, affinity: Affinity, ownership: Ownership) -> Obstacle:

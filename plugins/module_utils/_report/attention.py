@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .._common.text import counted, some
-from .._model.marks import DEGRADED, HEALTH, SECURITY
+from .._model.maintenance import START
+from .._model.marks import DEGRADED, HEALTH, SECURITY, UNKNOWN
 from .._model.node import Json
 from .._nodes.guards.holds import RUNNING_PODS
 from .._nodes.planning.changes import FENCE, LABEL, MOVE, OLD_KEY, STATUS, UNFENCE
 from .._nodes.settings import Policy
 from .firmware import FIRMWARE_NAMES, ODD
-from .machines import Observation
+from .machines import Observation, maintenance_of
 from .next_commands import NextCommands
 from .versions import AHEAD, BEHIND, DIFFERENT
 
@@ -30,6 +31,7 @@ _ORDER = (
     ("unreadable", UNCLEAR),
     ("health_unknown", UNCLEAR),
     ("disruption", WARNING),
+    ("maintenance", INFO),
     ("no_node", UNCLEAR),
     ("security", WARNING),
     ("security", UNCLEAR),
@@ -40,8 +42,6 @@ ROUTINE = ("no_node", "security", "firmware")
 _WIDESPREAD = 10
 _NOT_URGENT = 2**31
 PART_FIELDS = ("location", "model", "part_number", "spare_part_number", "serial")
-_WRONG_SETTING = (WARNING, "Set the BIOS to the security baseline and reboot, then read it again:")
-_UNKNOWN_SETTING = (UNCLEAR, "Read it again, and leave what it never reports out of nodes_security_baseline:")
 _CHANGE_NAMES = {
     FENCE: "fence",
     UNFENCE: "end of a fence",
@@ -80,12 +80,15 @@ def needing_attention(machines: Sequence[Json], seen: Observation, commands: Nex
         facts = machine["hardware"] or {}
         pods = sorted(map(str, seen.workloads.ordinary_pods(machine["name"]))) if machine["node"] else []
         about = {key: machine[key] for key in ("name", "host")} | {key: facts.get(key) for key in ("model", "serial")}
+        is_managed = bool(machine["node"]) and machine["name"] in seen.survey.drafts
         troubles = [
             *_of_node(machine, commands, is_expected=machine["host"] not in leaving),
             *_of_changes(machine, commands, seen.survey.policy),
-            *_of_health(machine, commands, is_managed=bool(machine["node"]) and machine["name"] in seen.survey.drafts),
-            *_of_settings(machine, commands),
+            *_of_health(machine, commands, is_managed),
+            *_of_settings(machine, commands, is_managed),
         ]
+        if out := maintenance_of(machine):
+            troubles = list(_while_out(troubles, out["summary"], _way_back(out, machine, commands, is_managed)))
         entries += [about | trouble._asdict() | {"pods": pods} for trouble in troubles]
     common = widespread(entries)
 
@@ -135,6 +138,24 @@ def _of_node(machine: Json, commands: NextCommands, is_expected: bool) -> Iterat
         reason = f"its BMC says that the power is {power}" if power else None
         advice = "See its conditions and events:"
         yield _Trouble("not_ready", BAD, "Node is not Ready", advice, commands.describe(machine["name"]), reason)
+
+
+def _while_out(troubles: Sequence[_Trouble], summary: str, way_back: tuple[str, str]) -> Iterator[_Trouble]:
+    """A server that is being worked on may well be down or silent, and has no use for a second maintenance."""
+    advice, command = way_back
+    yield _Trouble("maintenance", INFO, summary, advice, command)
+    for trouble in troubles:
+        if trouble.kind == "fault":
+            yield trouble._replace(advice=advice, command=command)
+        elif trouble.kind not in ("not_ready", "unreadable", "health_unknown"):
+            yield trouble
+
+
+def _way_back(out: Json, machine: Json, commands: NextCommands, is_managed: bool) -> tuple[str, str]:
+    if not (is_managed and out["operation"]):
+        return "See its annotations:", commands.describe(machine["name"])
+    when = "Once the work is done" if out["operation"] == START else f"Unless {out['operation']} is still running"
+    return f"{when}, bring it back:", commands.apply([machine["host"]], "maintenance_end")
 
 
 def _of_changes(machine: Json, commands: NextCommands, policy: Policy) -> Iterator[_Trouble]:
@@ -202,19 +223,38 @@ def _of_health(machine: Json, commands: NextCommands, is_managed: bool) -> Itera
 def _repair(machine: Json, commands: NextCommands, is_managed: bool) -> tuple[str, str]:
     hosts = [machine["host"]]
     pending = machine["pending"]
+    is_broken = is_managed and machine[HEALTH] == DEGRADED
+    if is_broken and (component := _to_repair(machine)):
+        # Not the finding's own words: Ansible would template what a BMC had put into them.
+        start = commands.apply(hosts, "maintenance_start", maintenance_reason=f"{component}-fault")
+        return "To take it out for the repair:", start
     # A run on one host could slip under the budget that holds the whole plan.
-    if not is_managed or machine[HEALTH] != DEGRADED or any(change["held_by"] for change in pending):
+    if not is_broken or any(change["held_by"] for change in pending):
         return "Once that is mended, read it again:", commands.read_again(hosts)
     if any(change["source"] == HEALTH or change["change"] == FENCE for change in pending):
         return "Mark the Node now, and run this again once it is mended:", commands.apply(hosts)
     return "Once that is mended, update the Node:", commands.apply(hosts)
 
 
-def _of_settings(machine: Json, commands: NextCommands) -> Iterator[_Trouble]:
+def _to_repair(machine: Json) -> str | None:
+    """The worst component. A network Warning is mostly a cable or a spare port, for which no pod has to move."""
+    faults = ((each["status"], each["component"]) for each in findings(machine, HEALTH))
+    grave = [each for each in faults if each[0] in ("Critical", "Warning") and each != ("Warning", "network")]
+    return min(grave, key=lambda each: each[0] != "Critical")[1] if grave else None
+
+
+def _of_settings(machine: Json, commands: NextCommands, is_managed: bool) -> Iterator[_Trouble]:
     hosts = [machine["host"]]
     for finding in findings(machine, SECURITY):
-        level, advice = _UNKNOWN_SETTING if finding["value"] is None else _WRONG_SETTING
-        yield _Trouble("security", level, finding["message"], advice, commands.read_again(hosts))
+        level, command = WARNING, commands.read_again(hosts)
+        if finding["value"] is None:
+            level, advice = UNCLEAR, "Read it again, and leave what it never reports out of nodes_security_baseline:"
+        elif is_managed:
+            advice = "To drain it, set its BIOS to the security baseline and reboot it:"
+            command = commands.apply(hosts, "harden")
+        else:
+            advice = "Set the BIOS to the security baseline and reboot, then read it again:"
+        yield _Trouble("security", level, finding["message"], advice, command)
     for component, each in machine["firmware"].items():
         if each["state"] in (BEHIND, DIFFERENT):
             advice = "Bring the firmware to its baseline, then read it again:"
@@ -228,7 +268,11 @@ def _firmware_text(component: str, firmware: Json) -> str:
 
 
 def _asides(machine: Json) -> Iterator[str]:
-    if machine["node"] and not machine["node"]["schedulable"]:
+    if maintenance_of(machine):
+        yield from ["Node is not Ready"] * (not machine["node"]["ready"])
+        yield from ["its BMC could not be read"] * bool(machine["bmc_error"])
+        yield from (each["message"] for each in findings(machine, HEALTH) if each["status"] == UNKNOWN)
+    elif machine["node"] and not machine["node"]["schedulable"]:
         yield "cordoned"
     if free := [change for change in machine["pending"] if not _needs_attention(change)]:
         rest = f" and {counted(len(free) - 1, 'more change')}" if free[1:] else ""

@@ -17,7 +17,7 @@ from .attention import needing_attention
 from .baseline import FirmwareBaseline, unmatched_models
 from .capacity import pool_capacity
 from .firmware import against_baseline, firmware_drift, with_firmware
-from .machines import Observation, describe_machines, describe_other_nodes
+from .machines import Observation, describe_machines, describe_other_nodes, maintenance_of
 from .next_commands import NextCommands
 
 FORMAT = "metalpool.k8s/report"
@@ -58,6 +58,7 @@ def _totals(machines: Sequence[Json], drift: Sequence[Json]) -> dict[str, int]:
         "firmware_drift": len({(each["vendor"], each["model"]) for each in drift}),
         "pending": sum(bool(each["pending"]) for each in machines),
         "held": sum(map(is_held, machines)),
+        "maintenance": sum(maintenance_of(each) is not None for each in machines),
     }
 
 

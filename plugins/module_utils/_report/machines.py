@@ -11,7 +11,7 @@ from typing import Any
 
 from .._common.errors import Problems
 from .._model.marks import STATUSES, UNKNOWN
-from .._model.node import Node
+from .._model.node import Json, Node
 from .._model.workloads import Workloads
 from .._nodes.clusters import Rehearsal
 from .._nodes.guards.holds import Hold
@@ -55,6 +55,10 @@ def observe(
 def natural_order(name: str) -> list[str | int]:
     """Puts worker2 before worker10."""
     return [int(part) if position % 2 else part for position, part in enumerate(re.split(r"([0-9]+)", name))]
+
+
+def maintenance_of(machine: Json) -> Json | None:
+    return machine["node"]["maintenance"] if machine["node"] else None
 
 
 def describe_machines(seen: Observation) -> list[dict[str, Any]]:
@@ -118,6 +122,7 @@ def _node(node: Node, planned: Node, seen: Observation) -> dict[str, Any]:
         "taints": [str(taint) for taint in node.taints],
         "pods": sorted(map(str, seen.workloads.pods_on(node.name))),
         "csi_drivers": sorted(seen.drivers.get(node.name, ())),
+        "maintenance": listed["maintenance"],
     }
 
 

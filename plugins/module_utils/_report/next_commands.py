@@ -19,10 +19,10 @@ class NextCommands:
     kubeconfig: object = None
     context: str | None = None
 
-    def apply(self, hosts: Sequence[str], **variables: str) -> str:
+    def apply(self, hosts: Sequence[str], playbook: str = "nodes", **variables: str) -> str:
         """The user's own playbook may set pools and rules that ours would lack, so then it only shows its plan."""
         is_foreign = self.invocation.awx_template is None and not self.invocation.can_narrow
-        return self.invocation.command("nodes", limit=hosts, variables=variables, check=is_foreign)
+        return self.invocation.command(playbook, limit=hosts, variables=variables, check=is_foreign)
 
     def read_again(self, hosts: Sequence[str]) -> str:
         """In check mode, or an inventory's report_html would be replaced by a page of these hosts alone."""

@@ -77,6 +77,8 @@ _COLUMNS: Mapping[str, Callable[[Json], Any]] = {
     },
     **{f"pool_{key}": _at(f"capacity.{key}") for key in ("largest_node", "fits_without_largest")},
     **{name: _at(name) for name in ("other_nodes_count", "other_nodes")},
+    "maintenance": lambda machine: machine["node"] and machine["node"]["maintenance"] is not None,
+    **{f"maintenance_{key}": _at(f"node.maintenance.{key}") for key in ("since", "reason", "step")},
 }
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from operator import itemgetter
 
 from .._common.text import counted, printable, some, table
 from .._model.node import Json
@@ -14,7 +13,7 @@ from .next_steps import next_steps
 from .versions import CURRENT
 
 _REMARKS = 3
-_NEVER_CUT = ("not_ready", "held", "fence", "disruption")
+_NEVER_CUT = ("not_ready", "held", "fence", "disruption", "maintenance")
 
 
 def terminal_lines(report: Json, rows: int | None, brief: bool = False) -> list[str]:
@@ -50,6 +49,7 @@ def summary(report: Json) -> str:
         "unreadable": totals["unreadable"],
         "with pending changes": totals["pending"],
         "held": totals["held"],
+        "out for maintenance": totals["maintenance"],
     }
     return ", ".join([counted(totals["machines"], "machine"), *(f"{n} {what}" for what, n in counts.items() if n)])
 
@@ -133,7 +133,9 @@ def _firmware(report: Json) -> list[str]:
 def _other_nodes(nodes: Sequence[Json] | None, rows: int | None) -> list[str]:
     if not nodes:
         return []
-    names = [
-        node["name"] + ("" if node["ready"] else " (not Ready)") for node in sorted(nodes, key=itemgetter("ready"))
-    ]
+
+    def state(node: Json) -> str:
+        return f" ({node['maintenance']['summary']})" if node["maintenance"] else " (not Ready)" * (not node["ready"])
+
+    names = [node["name"] + state(node) for node in sorted(nodes, key=lambda node: not state(node))]
     return [f"No host of the inventory covers {counted(len(nodes), 'Node')}: {some(names, 10 if rows else len(names))}"]

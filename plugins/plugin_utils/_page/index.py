@@ -16,6 +16,7 @@ from ...module_utils._nodes.planning.hardware_labels import PREFIX
 from ...module_utils._report.attention import Remark, findings, remarks_by_host
 from ...module_utils._report.document import is_held
 from ...module_utils._report.firmware import FIRMWARE_NAMES, ODD
+from ...module_utils._report.machines import maintenance_of
 from ...module_utils._report.versions import AHEAD, BEHIND, CURRENT, DIFFERENT
 
 NO_POOL = "(none)"
@@ -26,6 +27,7 @@ _STATES: Mapping[str, Callable[[Json], object]] = {
     "unreadable": lambda machine: machine["bmc_error"],
     "not-ready": lambda machine: machine["node"] and not machine["node"]["ready"],
     "cordoned": lambda machine: machine["node"] and not machine["node"]["schedulable"],
+    "maintenance": maintenance_of,
     "no-node": lambda machine: not machine["node"],
     "pending": lambda machine: machine["pending"],
     "held": is_held,

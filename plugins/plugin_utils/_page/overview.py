@@ -25,10 +25,11 @@ def overview(report: Json, index: SearchIndex) -> dict[str, Any]:
         index.pick(Entry("is", "to-update"), "Firmware to update"),
         index.pick(Entry("is", "no-node"), "No Node"),
     ]
+    out = index.pick(Entry("is", "maintenance"), "Out for maintenance")
     return {
         "tiles": tiles,
         "pools": pools,
-        "chips": [each["pick"] for each in (*tiles, *pools) if each["pick"].size],
+        "chips": [pick for pick in (out, *(each["pick"] for each in (*tiles, *pools))) if pick.size],
         "routine": [each for each in routine if each.size],
         "security": _security(machines, index),
         "firmware": list(_firmware(report, index)),

@@ -10,9 +10,10 @@ from plugins.module_utils._common import waiting
 from plugins.module_utils._common.errors import MetalpoolError
 from plugins.module_utils._kube.lease import held_lease
 from plugins.module_utils._kube.settings import Access
+from plugins.module_utils._model.node import Node
 from tests.integration.nodes.support import apply, before_requests, inventory
 from tests.lab.processes import wait_for
-from tests.unit.nodes.world import BAD_STORAGE, FENCE, FENCE_RULE, held
+from tests.unit.nodes.world import BAD_STORAGE, FENCE, FENCE_RULE, held, taken_out
 
 THEIRS = {"key": "node.kubernetes.io/unreachable", "effect": "NoExecute", "timeAdded": "2026-01-01T00:00:00Z"}
 
@@ -58,6 +59,16 @@ def test_a_conflict_has_the_guards_judge_again(cluster, client):
     before_requests(client, "PATCH", "/api/v1/nodes/b", lambda: cluster.set_ready("b", False))
     assert held(apply(client, world)) == {("a", "fence", "pool size")}
     assert cluster.taints("a") == set()
+
+
+def test_a_node_that_goes_out_between_the_plan_and_its_write_is_left_alone(cluster, client):
+    world = inventory(cluster, "a", "b")
+    cluster.api.patch("nodes", "a", {"spec": {"unschedulable": True}})
+    out = {"metadata": {"annotations": taken_out(Node("a")).annotations}}
+    before_requests(client, "PATCH", "/api/v1/nodes/a", lambda: cluster.api.patch("nodes", "a", out))
+    result = apply(client, world)
+    assert (result["failures"], result["nodes"]["a"]["maintenance"]["reason"]) == ([], "disk")
+    assert [cluster.labels(name).get("health") for name in "ab"] == [None, "OK"]
 
 
 def test_a_node_that_vanishes_in_mid_run_is_a_warning(cluster, client):

@@ -33,6 +33,7 @@ def test_it_shows_a_troubled_fleet_in_every_format_and_writes_nothing_to_it(flee
         "firmware_drift": 1,
         "pending": 2,
         "held": 1,
+        "maintenance": 0,
     }
     assert [(pool["name"], pool["size"], pool["pods"], pool["csi_drivers"]) for pool in report["pools"]] == [
         ("gpu", 2, {"default": 4}, {DRIVER: 2}),
@@ -115,7 +116,8 @@ def test_every_suggested_command_works_when_pasted(fleet, tmp_path):
     commands = {(each["name"].partition(".")[0], each["kind"]): each["command"] for each in report["attention"]}
     assert run.says(*commands.values(), "covers 1 Node: stray", "names R750, which is no server's model"), run
     assert {each["firmware"]["bios"]["wanted"] for each in report["machines"] if each["hardware"]} == {"U30 v2.80"}
-    assert commands.pop(("fenced", "fault")) == commands["fenced", "fence"]
+    for name in ("held", "fenced"):  # The demo pastes such a one.
+        assert f"maintenance_start --limit {name}.example.com" in commands.pop((name, "fault"))
     fleet.cluster.add_node("new")
     outputs = {}
     for key, command in commands.items():
@@ -125,7 +127,6 @@ def test_every_suggested_command_works_when_pasted(fleet, tmp_path):
         assert pasted.returncode == 0, (command, pasted.stdout, pasted.stderr)
         outputs[key] = pasted.stdout
     assert list(outputs) == [
-        ("held", "fault"),
         ("down", "not_ready"),
         ("held", "held"),
         ("fenced", "fence"),

@@ -13,6 +13,7 @@ from plugins.module_utils._model.marks import Mark
 from plugins.module_utils._model.node import Taint
 from plugins.module_utils._model.pod import Constraints
 from plugins.module_utils._pools.settings import Pool
+from tests.unit.nodes.world import taken_out
 from tests.unit.placement.objects import affinity, node
 
 DATA = Pool("data", {"nodepool": "data"})
@@ -41,6 +42,18 @@ def verdict(target, nodes, kind="Deployment", **spec):
         "spec": {"template": {"spec": spec}},
     }
     return judge(release(target), CHART, [workload], nodes)
+
+
+def test_a_pool_whose_only_node_is_out_for_maintenance_is_a_warning():
+    def judged(*taints):
+        out = taken_out(node("a", DATA.selector, ["node.kubernetes.io/unreachable:NoSchedule", *taints], ready=False))
+        return verdict(Target((DATA,)), [out], nodeSelector=DATA.selector)
+
+    assert vars(judged()) == {
+        "problems": [],
+        "warnings": ["Deployment web has no Node until a is back from maintenance."],
+    }
+    assert "the taint other:NoSchedule is not tolerated" in judged("other:NoSchedule").problems[0]
 
 
 @given(targets, labels)

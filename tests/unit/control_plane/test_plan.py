@@ -11,6 +11,7 @@ from plugins.module_utils._model.marks import Mark
 from plugins.module_utils._model.node import CONTROL_PLANE, MASTER
 from plugins.module_utils._model.ownership import ANNOTATION, Ownership, with_ownership
 from plugins.module_utils._model.workloads import Workloads
+from tests.unit.nodes.world import taken_out
 from tests.unit.placement.objects import node, pod
 
 NEW, OLD = f"{CONTROL_PLANE}:NoSchedule", f"{MASTER}:NoSchedule"
@@ -136,6 +137,15 @@ def test_pods_are_evicted_only_from_tainted_nodes():
 
     assert plan_evictions(plan("allow", control(NEW), WORKER), workloads) == ((), ())
     assert plan_evictions(plan("forbid", control(), WORKER), workloads) == (workloads.pods[:1], ())
+
+
+def test_maintenance_opens_no_control_plane_and_its_node_loses_no_pod():
+    for worker in (taken_out(WORKER), replace(taken_out(WORKER), cordoned=False)):
+        planned = plan("auto", control(NEW), worker)
+        assert (planned.changes, "worker1 is out for maintenance" in planned.warnings[0]) == ((), True)
+    planned = plan("forbid", taken_out(control()), WORKER)
+    assert (planned.nodes[0].cordoned, taints(planned)) == (True, [NEW])
+    assert plan_evictions(planned, Workloads((pod("web", "control1"),))) == ((), ())
 
 
 FOREIGN = ["gpu:NoSchedule", "node.kubernetes.io/unreachable:NoExecute", f"{MASTER}:PreferNoSchedule"]

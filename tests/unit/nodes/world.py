@@ -5,6 +5,7 @@ from dataclasses import replace
 from plugins.module_utils._bmc.facts import Facts
 from plugins.module_utils._common.errors import Problems
 from plugins.module_utils._common.variables import Variables
+from plugins.module_utils._model.maintenance import DRAINED, Maintenance, with_maintenance
 from plugins.module_utils._model.marks import SOURCES
 from plugins.module_utils._model.node import Node, Taint
 from plugins.module_utils._model.ownership import read_ownership
@@ -22,6 +23,7 @@ from tests.lab.cluster import taint
 HOUR = 3600
 FENCE = "hardware.metalpool/storage=critical:NoSchedule"
 FENCE_RULE = {"name": "bad-storage", "match": {"hardware.health.components.storage": "Critical"}, "taints": [FENCE]}
+OUT = "out for maintenance since 2027-01-15T06:00:00Z (disk), cordoned"
 HEALTHY = {
     "model": "ProLiant DL380 Gen10",
     "gpu.count": 0,
@@ -58,6 +60,12 @@ def node(name, labels=None, taints=(), **fields):
     )
 
 
+def taken_out(node, **record):
+    """The Node as maintenance leaves it. By default, that reads as OUT."""
+    fields = {"owner": "default", "host": node.name, "since": 1_799_992_800, "reason": "disk", "step": DRAINED}
+    return with_maintenance(replace(node, cordoned=True), Maintenance(**fields | record))
+
+
 class World:
     """`readings` holds each BMC's facts, or the text of its error. A host without an entry has no BMC."""
 
@@ -81,6 +89,12 @@ class World:
 
     def edit(self, name, **fields):
         self.nodes[name] = replace(self.nodes[name], **fields)
+
+    def take_out(self, name, **record):
+        self.nodes[name] = taken_out(self.nodes[name], **record)
+
+    def bring_back(self, name):
+        self.nodes[name] = with_maintenance(replace(self.nodes[name], cordoned=False), None)
 
     def add_pod(self, name, node_name, owner="ReplicaSet", owner_name=None, **spec):
         owners = (

@@ -6,6 +6,7 @@ from plugins.module_utils._model.marks import SOURCES, Mark
 from plugins.module_utils._model.ownership import ANNOTATION, Ownership, with_ownership
 from plugins.module_utils._placement.explanation import explanation
 from plugins.module_utils._placement.fit import Subject, placements
+from tests.unit.nodes.world import OUT, taken_out
 from tests.unit.placement.objects import affinity, node
 
 
@@ -33,6 +34,18 @@ def test_replicas_and_nodes_are_grouped_with_the_easiest_fix_first():
         "    cordoned",
         "      Fix: run `kubectl uncordon` once the work on the Node is done",
     ]
+
+
+def test_a_node_that_is_out_has_one_obstacle_for_that_with_its_reason():
+    down = [f"node.kubernetes.io/{name}:NoExecute" for name in ("unreachable", "out-of-service")]
+    nodes = [taken_out(node("a", taints=[*down, "gpu:NoSchedule"]))]
+    fix = "Fix: run the maintenance_end playbook for its host once the work is done"
+    for pod in (pending(), pending(tolerations=[{"operator": "Exists", "effect": "NoSchedule"}])):
+        lines = explanation(placements([pod], nodes))
+        assert lines[1:4] == ["  Not on a:", f"    {OUT}", f"      {fix}"]
+        assert ("kubernetes.io" in "".join(lines), "gpu" in "".join(lines)) == (False, pod == pending())
+    assert placements([pending(tolerations=[{"operator": "Exists"}])], nodes)[0].fits == ("a",)
+    assert explanation(placements([pending(nodeName="a")], nodes))[-2:] == [f"  a is {OUT}", f"    {fix}"]
 
 
 def test_affinity_names_only_what_the_node_lacks():

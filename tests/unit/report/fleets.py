@@ -193,7 +193,7 @@ def datacentre():
 
     | Servers | Have |
     | 41, 58 | A dead drive, and a fence still to be applied |
-    | 72 | A dead drive, and its fence in place |
+    | 72 | A dead drive, its fence in place, and is out for maintenance |
     | 114 | A dead drive, and a fence that the GPU pool's size holds |
     | 9, 87 | A fan and a DIMM in Warning |
     | 3, 22, 41, 47, 66, 90, 103 | UefiShellScriptVerification Disabled |
@@ -224,6 +224,7 @@ def datacentre():
     world.report(server(124), "ilo124.dc1.example.com refused the login of monitor. Check bmc_password.")
     world.edit(server(50), ready=False)
     world.edit(server(60), cordoned=True)
+    world.take_out(server(72), reason="new drive, INC4711")
     world.hosts[server(100)]["node_pool"] = "data"
     del world.nodes[server(112)], world.hosts["retired1.dc1.example.com"]
     for name in ("cp1", "cp2", "cp3"):
@@ -236,7 +237,7 @@ def datacentre():
         if pool == "gpu":
             _run(world, "ml", f"train-{number}", name, "Job", pool, cpu=32, memory=128, gpus=3)
         apps = {"data": ("kafka", "trino", "nifi"), "services": ("shop", "search")}.get(pool, ())
-        for replica in range(2 + number % 5 if apps else 0):
+        for replica in range(2 + number % 5 if apps and number != 72 else 0):
             app = apps[replica % len(apps)]
             _run(world, app, f"{app}-{number}-{replica}", name, pool=pool, cpu=6, memory=24)
     return world

@@ -32,6 +32,7 @@ def test_the_worst_comes_first():
         ("held", "warning"),
         ("fence", "warning"),
         ("unreadable", "unclear"),
+        ("maintenance", "info"),
         ("no_node", "unclear"),
         ("security", "warning"),
         ("firmware", "info"),
@@ -53,13 +54,12 @@ def test_a_fault_is_enough_for_a_ticket_and_its_fence_is_called_one():
     assert (fence["summary"], fence["command"]) == (f"fence pending: +taint {FENCE}", f"{NODES} --limit {server(41)}")
 
 
-def test_a_hold_gives_its_reason_and_only_its_approval_writes():
+def test_a_hold_gives_its_reason_and_only_its_approval_runs_nodes():
     disk, hold = entries(datacentre_report(), server(114))
     assert hold["summary"] == f"fence held by pool size: +taint {FENCE}"
     assert hold["reason"].startswith("pool gpu would fall under its min_nodes of 8")
     assert hold["command"] == f"{NODES} --limit {server(114)} -e nodes_approve={server(114)}"
-    assert "metalpool.k8s.report" in disk["command"]
-    assert "--check" in disk["command"]
+    assert "metalpool.k8s.maintenance_start" in disk["command"]
 
 
 def held_for_its_pod(settings, **pod):
@@ -108,8 +108,21 @@ def test_a_fence_does_not_wait_for_the_repair_of_a_node_that_is_degraded_already
     world = World(metalpool_rules=[FENCE_RULE], nodes_max_disruption="100%").add("a", "b").settle()
     world.report("a", fault("fans", "Warning", "Fan 3"))
     world.settle().report("a", BAD_DISK)
-    disk, fence = report_of(world)["attention"]
-    assert (disk["command"], disk["advice"][:17]) == (fence["command"], "Mark the Node now")
+    _disk, fence = report_of(world)["attention"]
+    assert fence["command"] == f"{NODES} --limit a"
+
+
+def test_a_loose_cable_takes_no_server_out_and_cannot_slip_under_the_budget():
+    def step(**settings):
+        entry = report_of(world, **settings)["attention"][0]
+        return entry["advice"].partition(",")[0], entry["command"].split()[3]
+
+    world = World().add("a", "b").settle()
+    world.report("a", fault("network", "Warning", "port 4"))
+    assert step() == ("Mark the Node now", "metalpool.k8s.nodes")
+    assert step(nodes_max_disruption=0) == ("Once that is mended", "metalpool.k8s.report")
+    world.settle()
+    assert step() == ("Once that is mended", "metalpool.k8s.nodes")
 
 
 def test_reading_again_keeps_a_baseline_that_was_given_on_the_command_line():

@@ -75,6 +75,7 @@ def test_totals_and_order():
         "firmware_drift": 1,
         "pending": 3,
         "held": 1,
+        "maintenance": 0,
     }
 
 

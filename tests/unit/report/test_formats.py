@@ -77,9 +77,9 @@ def test_many_faults_do_not_crowd_out_a_fence_nor_many_machines_the_screen():
     world = World(metalpool_rules=[FENCE_RULE], nodes_max_disruption="100%").add(*names, "spare").settle()
     world.report(" ".join(names), BAD_DISK | {"health.findings": drives})
     text = "\n".join(terminal_lines(report_of(world), 40, brief=True))
-    assert (text.count("fence pending"), text.count("and 4 more"), text.count("ansible-playbook")) == (15, 15, 12)
+    assert (text.count("fence pending"), text.count("and 4 more"), text.count("k8s.nodes")) == (15, 15, 12)
     assert "3 more machines to look at; add -v" in text
-    assert "\n".join(terminal_lines(report_of(world), None)).count("ansible-playbook") == 15
+    assert "\n".join(terminal_lines(report_of(world), None)).count("k8s.nodes") == 15
 
 
 def test_in_a_tie_both_firmware_versions_are_odd():
@@ -147,7 +147,8 @@ def test_the_csv_answers_for_capacity_other_nodes_and_firmware():
     ]
     assert (rows[server(58)]["attention_rank"], rows[server(58)]["next_command"]) == (
         "1",
-        f"ansible-playbook -i inventory.yml metalpool.k8s.nodes --limit {server(58)}",
+        f"ansible-playbook -i inventory.yml metalpool.k8s.maintenance_start --limit {server(58)} "
+        "-e maintenance_reason=storage-fault",
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 
 from ..._common.text import counted, some
+from ..._model.maintenance import is_out
 from ..._model.marks import OK, POOL, STATUSES, Mark
 from ..._model.node import Node
 from ..._model.ownership import Ownership
@@ -52,6 +53,7 @@ def _excess(
         for name, record in survey.records.items()
         if any(_is_fault(mark, record) or not only_faults for mark in record.disrupting(after[name], survey.now))
         and name not in now_disrupted
+        and not is_out(after[name])
         and not (name in survey.drafts and survey.is_approved(survey.drafts[name]))
     )
     managed = len(survey.records.keys() | survey.drafts.keys())

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ..._common.errors import Problem
+from ..._model.maintenance import is_out
 from ..._model.marks import CUSTOM, HARDWARE, RULES, Mark, value_on, with_marks
 from ..._model.node import Node
 from ..._model.ownership import Ownership
@@ -51,7 +52,8 @@ class Draft:
 
 
 def lifted(node: Node, record: Ownership | None) -> Node:
-    return replace(node, cordoned=False) if record and record.cordoned else node
+    """Without the cordon of our drain, unless maintenance has come to rely on it."""
+    return replace(node, cordoned=False) if record and record.cordoned and not is_out(node) else node
 
 
 def draft_node(host: Host, node: Node, record: Ownership, policy: Policy, now: int) -> Draft:

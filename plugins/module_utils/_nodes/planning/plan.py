@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ..._model.maintenance import is_out
 from ..._model.marks import CUSTOM, HARDWARE, POOL, RULES, SOURCES, STATUSES, Mark
 from ..._model.node import CORDON, Node
 from ..._model.ownership import ANNOTATION, DISRUPTION_WINDOW, Disruption, Ownership, RecordedHold, with_ownership
@@ -95,8 +96,8 @@ def make_plan(survey: Survey, workloads: Workloads, may_drain: bool = True) -> P
         counted = counts_against_budget(draft, survey, workloads)
         steps.append(_step(draft, by_node.get(name, ()), counted, drain is not None and drain.node == name, survey))
     for name, record in survey.records.items():
-        if record.cordoned and name not in survey.drafts and name not in survey.strangers:
-            node = survey.nodes[name]
+        node = survey.nodes[name]
+        if record.cordoned and name not in survey.drafts and name not in survey.strangers and not is_out(node):
             steps.append(Step(node, with_ownership(lifted(node, record), replace(record, cordoned=False))))
     return Plan(survey, tuple(steps), drain)
 
@@ -107,6 +108,7 @@ def replan_step(step: Step, node: Node, survey: Survey) -> Step | None:
     def judged(node: Node) -> object:
         return (
             node.annotations.get(ANNOTATION),
+            is_out(node),
             node.ready,
             node.cordoned,
             CORDON in node.edited_by_others,
@@ -125,6 +127,8 @@ def replan_step(step: Step, node: Node, survey: Survey) -> Step | None:
 
 
 def _step(draft: Draft, holds: Sequence[Hold], counted: bool, draining: bool, survey: Survey) -> Step:
+    if is_out(draft.node):
+        return Step(draft.node, draft.node, draft)
     held = {hold.change for hold in holds}
     edits, after = draft.without(held), draft.outcome(held)
     # Someone else's cordon serves as well, and stays theirs.

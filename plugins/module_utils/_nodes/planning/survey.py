@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from ..._common.errors import Problems
 from ..._common.text import some
+from ..._model.maintenance import is_out
 from ..._model.marks import Mark
 from ..._model.node import Node
 from ..._model.ownership import ANNOTATION, Ownership, read_records
@@ -16,6 +17,7 @@ from ..settings import Policy
 from .binding import NodeIndex, bind, check_machines
 from .changes import STATUS
 from .draft import Draft, draft_node
+from .maintenance import frozen, took_out, warnings_while_out
 from .wrong_cluster import WholeInventory, refuse_wrong_cluster
 
 
@@ -44,6 +46,12 @@ class Survey:
     @property
     def managed(self) -> list[str]:
         return [name for name, record in self.records.items() if record.owner == self.policy.owner and record.host]
+
+    @property
+    def unexcused(self) -> dict[str, str]:
+        """`unreadable`, less the hosts whose Nodes are out for maintenance, where that is to be expected."""
+        out = {draft.host.name for draft in self.drafts.values() if is_out(draft.node)}
+        return {host: cause for host, cause in self.unreadable.items() if host not in out}
 
     @property
     def needs_workloads(self) -> bool:
@@ -95,7 +103,7 @@ def survey_fleet(
         elif record.host in elsewhere:
             remedy = "correct node_name, or run both hosts together"
             problems.add(host.name, "node_name", f"Node {name} is already that of {record.host}; {remedy}")
-        elif objection := index.objection(host, name):
+        elif (objection := index.objection(host, name)) and not took_out(host.name, nodes[name]):
             strangers.add(name)
             unreadable[host.name] = objection
         elif in_doubt and index.is_takeover(host, name):
@@ -106,16 +114,19 @@ def survey_fleet(
                 "host's Node has proved to be a different machine. Check that this is the right cluster, and mend that."
             )
         elif name not in damaged:
-            taken += [f"{name} (from {record.host} to {host.name})"] * index.is_takeover(host, name)
             trusted = _trusted(host, nodes[name], record, index, policy)
             draft = _same_draft(earlier, trusted, nodes[name], now) or draft_node(
                 trusted, nodes[name], record, policy, now
             )
+            if is_out(draft.node):
+                warnings += warnings_while_out(draft, policy)
+                draft = frozen(draft)
+            is_taken = index.is_takeover(host, name) and not is_out(draft.node)
+            taken += [f"{name} (from {record.host} to {host.name})"] * is_taken
             drafts[name] = draft
             problems.found += draft.conflicts
             warnings += [f"{host.name} {warning}" for warning in draft.declaration.warnings]
-            if draft.host.error:
-                unreadable[host.name] = draft.host.error
+            unreadable |= {host.name: draft.host.error} if draft.host.error else {}
     problems.raise_if_any()
     if whole:
         refuse_wrong_cluster(bound, index, whole, elsewhere)
