@@ -14,7 +14,7 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [patch]
-  # Only for nodes_drain and control_plane_evict.
+  # Only for nodes_drain, control_plane_evict and maintenance.
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]

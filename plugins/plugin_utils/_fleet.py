@@ -54,7 +54,7 @@ class FleetAction(ControllerAction):
         servers = _servers(inventory, [host for host in hosts if host.name in read], settings)
         if key := settings.get(STARTUP_TAINT):
             refuse_permanent_use(settings, key, policy, ((host.name, host.marks) for host in hosts))
-        routes = Routes(JumpHosts(self).start_module, settings.get(WORKERS), self.progress)
+        routes = self._routes(settings)
         whole = WholeInventory(
             inventory.all_hosts, cache(partial(other_hosts, outside, policy)), bool(access.cluster_id)
         )
@@ -81,6 +81,16 @@ class FleetAction(ControllerAction):
             judge_slips(planned, problems, partial(changes_plan, fleet, given, settings, client))
             problems.raise_if_any()
             yield client, fleet, access
+
+    def open_bmcs(self, inventory: Inventory, problems: Problems, fleet: Fleet) -> tuple[list[Server], Routes]:
+        """For an action that goes back to the BMCs of a fleet that is open."""
+        settings = Variables(inventory.variables(inventory.play_hosts[0], names_of(TRUST_FILE, WORKERS)), problems)
+        servers = _servers(inventory, [host for host in fleet.hosts if host.has_bmc], settings)
+        problems.raise_if_any()
+        return servers, self._routes(settings)
+
+    def _routes(self, settings: Variables) -> Routes:
+        return Routes(JumpHosts(self).start_module, settings.get(WORKERS), self.progress)
 
 
 def _servers(inventory: Inventory, hosts: Sequence[Host], settings: Variables) -> list[Server]:

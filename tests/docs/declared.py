@@ -9,9 +9,11 @@ from dataclasses import asdict, is_dataclass
 import yaml
 
 from plugins.module_utils._bmc.facts import Facts, facts_in
+from plugins.module_utils._bmc.settings import AdminLogin
 from plugins.module_utils._bmc.verdicts.health import HealthFinding
 from plugins.module_utils._bmc.verdicts.security import SecurityFinding
 from plugins.module_utils._common.variables import declared, names_of
+from plugins.module_utils._maintenance.settings import Terms
 from plugins.plugin_utils._docs import description_of
 from plugins.plugin_utils._fleet import PER_HOST
 from tests.lab.binaries import ROOT
@@ -52,7 +54,7 @@ def variables_of(role):
 
 def described(variable):
     """As an option of a module would be, with its true type."""
-    notes = ["It may differ between hosts."] * (variable in declared(*PER_HOST))
+    notes = ["It may differ between hosts."] * (variable in declared(*PER_HOST, AdminLogin, Terms))
     return variable.spec | {"description": " ".join([description_of(variable), *notes])}
 
 
@@ -65,10 +67,8 @@ def _role_files(path, variables):
     )
     # Ansible takes an alias for a parameter, but looks up no variable of that name.
     names = {"metalpool_parameters": {"type": "raw", "aliases": names_of(*variables)}}
-    return {
-        path: text,
-        path.with_suffix(""): _AT_RUN_TIME + _yaml({"argument_specs": {"main": {"options": names}}}, "", None),
-    }
+    entry_points = {name: {"options": names} for name in yaml.safe_load(text)["argument_specs"]}
+    return {path: text, path.with_suffix(""): _AT_RUN_TIME + _yaml({"argument_specs": entry_points}, "", None)}
 
 
 def _returned(group):

@@ -25,6 +25,7 @@ DECIDING = (
     "_nodes/guards/*",
     "_nodes/settings.py",
     "_control_plane/plan.py",
+    *(f"_maintenance/{name}.py" for name in ("guards", "plan", "proof", "rolls", "signs", "targets")),
     *(
         f"_charts/{name}.py"
         for name in (

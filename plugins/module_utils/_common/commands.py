@@ -11,11 +11,13 @@ from dataclasses import dataclass, field
 from .text import printable
 
 # The playbooks that run on the inventory's hosts. With a --limit, Ansible would skip the others.
-_ON_HOSTS = ("nodes", "report", "site", "trust")
+_ON_HOSTS = ("harden", "maintenance_end", "maintenance_start", "nodes", "reboot", "report", "site", "trust")
 _ON_LOCALHOST = ("control_plane", "explain", "flink", "node_sitter", "stackable")
 _WORKFLOW, _WORKFLOW_STEPS = " plan, approve, apply", ("plan", "apply")
 # Variables that ask one playbook for one thing, and mean nothing, or too much, in another command.
-_FOR_ONE_RUN = re.compile(r"(report|explain|trust)_.*|nodes_(approve|apply_digest)")
+_FOR_ONE_RUN = re.compile(
+    r"(report|explain|trust)_.*|nodes_(approve|apply_digest)|maintenance_(?!timeout$|settle$|max_nodes$).*"
+)
 # In place of a playbook: list the inventory's hosts.
 INVENTORY = "ansible-inventory"
 _WORD = re.compile(r"[\w@%+:,./*-]+", re.ASCII)

@@ -21,7 +21,7 @@ class NextRun:
     purpose: str = "Once that is put right"
     playbook: str | None = None
     hosts: Sequence[str] = ()
-    variables: Mapping[str, str | None] = field(default_factory=dict)
+    variables: Mapping[str, object] = field(default_factory=dict)
     check: bool | None = None
 
     def lines(self, run: Invocation | None) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -13,11 +14,11 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from .._common.errors import MetalpoolError
-from .._common.waiting import Backoff
+from .._common.waiting import Backoff, Progress
 from .._model.node import Json
 from .connection import Connection, resolve_connection
 from .credentials import CredentialError
-from .transport import Transport, require_library
+from .transport import Transport, UnreachableError, require_library
 
 if TYPE_CHECKING:
     from urllib3 import BaseHTTPResponse
@@ -29,6 +30,12 @@ REQUEST_TIMEOUT = 30.0
 RETRY_FOR = 60.0
 _FIRST_PAUSE = 0.25
 _TRANSIENT = (429, 500, 502, 503, 504)
+# An API server that has just started may refuse what it will allow once it has read its roles.
+_WHILE_STARTING = (401, 403)
+_STARTING_FOR = 15.0
+_REMIND_EVERY = 30.0
+# For a request that is not worth waiting for.
+GLANCE_TIMEOUT = 5.0
 
 
 class ApiError(MetalpoolError):
@@ -50,6 +57,10 @@ class ApiError(MetalpoolError):
         return self.status == HTTPStatus.NOT_FOUND and not (self.body.get("details") or {}).get("name")
 
 
+def is_outage(error: MetalpoolError) -> bool:
+    return isinstance(error, UnreachableError) or (isinstance(error, ApiError) and error.status in _TRANSIENT)
+
+
 @contextmanager
 def connect(options: Mapping[str, Any], environ: Mapping[str, str]) -> Iterator[Client]:
     # Little of it is used, and late, but a run must not find it missing half-way.
@@ -68,6 +79,13 @@ class Client:
         self.host = connection.server
         self._transport = transport
         self._clock_offset: float | None = None
+        self._patience: tuple[float, Progress] | None = None
+        self._failed_at = -math.inf
+        self.outages = 0
+
+    def outlast(self, seconds: float, progress: Progress) -> None:
+        """From now on, a patient request waits this long for the API server, and says so. `outages` counts those."""
+        self._patience = (max(seconds, RETRY_FOR), progress)
 
     def now(self) -> float:
         """The API server's time, on which all runs agree whatever their own clocks say."""
@@ -112,21 +130,31 @@ class Client:
         content_type: str | None = None,
     ) -> Json:
         """Sends one request. A patient one sits out throttling and restarts, so it must be safe to repeat."""
-        deadline = time.monotonic() + (RETRY_FOR if patient else 0)
-        backoff = Backoff(_FIRST_PAUSE, 10)
+        patience, progress = self._patience or (RETRY_FOR, None)
+        deadline, remind_at = time.monotonic() + patience * patient, 0.0
+        backoff = Backoff(_FIRST_PAUSE, 3 if progress else 10)
         while True:
             if check:
                 check()
             try:
                 response = self._send(method, path, body, timeout, content_type)
             except MetalpoolError as error:
+                self._failed_at = time.monotonic()
                 if isinstance(error, CredentialError) or self._clock_offset is None or time.monotonic() >= deadline:
                     raise
             else:
-                if response.status not in _TRANSIENT or time.monotonic() >= deadline:
+                is_starting = progress and time.monotonic() - self._failed_at < _STARTING_FOR
+                if is_starting and response.status in _WHILE_STARTING and not patient:
+                    raise UnreachableError(f"The API server at {self.host} is starting. Run again.")
+                may_pass = response.status in _TRANSIENT or (is_starting and response.status in _WHILE_STARTING)
+                if not may_pass or time.monotonic() >= deadline:
                     return self._decode(response, f"{method} {path.partition('?')[0]}")
                 with suppress(ValueError):
                     backoff.pause = max(float(response.headers.get("Retry-After", backoff.pause)), _FIRST_PAUSE)
+            if progress and time.monotonic() >= remind_at:
+                self.outages += 1
+                progress(f"Waiting for the API server, for up to {deadline - time.monotonic():.0f} s more")
+                remind_at = time.monotonic() + _REMIND_EVERY
             backoff.wait()
 
     def _send(

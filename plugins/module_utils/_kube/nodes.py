@@ -7,7 +7,7 @@ from http import HTTPStatus
 from typing import Any
 
 from .._model.node import Node
-from .client import ApiError, Client
+from .client import GLANCE_TIMEOUT, REQUEST_TIMEOUT, ApiError, Client
 
 _NODES = "/api/v1/nodes"
 
@@ -17,12 +17,14 @@ def list_nodes(client: Client, selector: str = "") -> dict[str, Node]:
     return {node.name: node for node in nodes}
 
 
-def read_node(client: Client, name: str) -> Node | None:
-    found = client.find(f"{_NODES}/{name}")
+def read_node(client: Client, name: str, patient: bool = True) -> Node | None:
+    found = client.find(f"{_NODES}/{name}", patient=patient, timeout=_timeout(patient))
     return None if found is None else Node.from_api(found)
 
 
-def write_node(client: Client, before: Node, after: Node, check: Callable[[], None] | None = None) -> Node | None:
+def write_node(
+    client: Client, before: Node, after: Node, check: Callable[[], None] | None = None, patient: bool = True
+) -> Node | None:
     """Turns `before` into `after` in one write. Returns None, having changed nothing, if `before` is out of date.
 
     `check` is called before each attempt, and raises if this run may no longer write.
@@ -39,11 +41,18 @@ def write_node(client: Client, before: Node, after: Node, check: Callable[[], No
     }
     try:
         patch = {"metadata": metadata, "spec": spec}
-        return Node.from_api(client.request("PATCH", f"{_NODES}/{before.name}", patch, check=check))
+        path = f"{_NODES}/{before.name}"
+        return Node.from_api(
+            client.request("PATCH", path, patch, patient=patient, timeout=_timeout(patient), check=check)
+        )
     except ApiError as error:
         if error.status not in (HTTPStatus.CONFLICT, HTTPStatus.NOT_FOUND):
             raise
         return None
+
+
+def _timeout(patient: bool) -> float:
+    return REQUEST_TIMEOUT if patient else GLANCE_TIMEOUT
 
 
 def _changes(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str | None]:

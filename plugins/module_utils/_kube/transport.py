@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 _KEPT_CONNECTIONS = 128
 
 
+class UnreachableError(MetalpoolError):
+    """No answer came."""
+
+
 def require_library(module: str, package: str) -> None:
     if find_spec(module) is None:
         raise MetalpoolError(
@@ -75,7 +79,7 @@ class Transport:
             )
         except (HTTPError, OSError) as error:
             route, suspect = (f" through {without_login(proxy)}", "the proxy with its login") if proxy else ("", "")
-            raise MetalpoolError(
+            raise UnreachableError(
                 f"Cannot reach the API server at {server}{route}: {error}. "
                 f"Check its address, its CA and {suspect or 'the network'}."
             ) from None

@@ -10,7 +10,7 @@ from .._model.workloads import Workloads
 from .client import ApiError, Client
 
 PODS = "/api/v1/pods"
-_OCCUPYING_A_NODE = "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"
+_UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 
 
 def load_workloads(client: Client, with_daemon_sets: bool = True) -> Workloads:
@@ -34,18 +34,23 @@ def list_daemon_sets(client: Client) -> tuple[DaemonSet, ...]:
     return tuple(map(DaemonSet.from_api, client.items("/apis/apps/v1/daemonsets")))
 
 
-def list_pods(client: Client) -> tuple[Pod, ...]:
-    return tuple(map(Pod.from_api, client.items(PODS, fieldSelector=_OCCUPYING_A_NODE)))
+def list_pods(client: Client, node: str | None = None) -> tuple[Pod, ...]:
+    selector = f"spec.nodeName{f'={node}' if node else '!='},{_UNFINISHED}"
+    return tuple(map(Pod.from_api, client.items(PODS, fieldSelector=selector)))
 
 
 def registered_drivers(client: Client) -> dict[str, frozenset[str]]:
     return {node: frozenset(drivers) for node, drivers in _csi_nodes(client).items()}
 
 
-def _csi_nodes(client: Client) -> dict[str, dict[str, int | None]]:
+def drivers_on(client: Client, node: str) -> frozenset[str]:
+    return frozenset(_csi_nodes(client, fieldSelector=f"metadata.name={node}").get(node, ()))
+
+
+def _csi_nodes(client: Client, **query: str) -> dict[str, dict[str, int | None]]:
     """The CSI drivers on each Node, with their limits on volumes. Before Kubernetes 1.17, none is known."""
     try:
-        listed = list(client.items("/apis/storage.k8s.io/v1/csinodes"))
+        listed = list(client.items("/apis/storage.k8s.io/v1/csinodes", **query))
     except ApiError as error:
         if not error.is_unknown_path:
             raise

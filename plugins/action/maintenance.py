@@ -1,0 +1,54 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Takes the play's servers out, brings them back, or rolls through them, as one task."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from ansible.utils.display import Display
+
+from ..module_utils._bmc.settings import AdminLogin, as_admin, read_admin
+from ..module_utils._common.errors import Problems
+from ..module_utils._common.failures import warning_shown
+from ..module_utils._common.variables import Variables, names_of
+from ..module_utils._maintenance.job import Job
+from ..module_utils._maintenance.result import maintenance_report
+from ..module_utils._maintenance.run import maintain
+from ..module_utils._maintenance.settings import END, MAX_NODES, Terms
+from ..module_utils._model.maintenance import OPERATIONS
+from ..module_utils._model.marks import SOURCES
+from ..plugin_utils._fleet import FleetAction
+from ..plugin_utils._inventory import Inventory
+
+_OWN = (Terms, MAX_NODES, AdminLogin)
+
+
+class ActionModule(FleetAction):
+    VARIABLES = (*FleetAction.VARIABLES, *_OWN)
+
+    def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
+        operation = str(task_vars.get("_metalpool_operation"))
+        if operation not in (*OPERATIONS, END):
+            problems.add(None, "tasks_from", "the role metalpool.k8s.maintenance needs one; set it to start or end")
+        given = {host: inventory.variables(host, names_of(*_OWN)) for host in inventory.play_hosts}
+        max_nodes = Variables(inventory.shared(given, [MAX_NODES.name]), problems).get(MAX_NODES)
+        variables = {host: Variables(found, problems, host) for host, found in given.items()}
+        terms = {host: each.load(Terms) for host, each in variables.items()}
+        for each in variables.values():
+            read_admin(each, os.environ)
+
+        with self.open_fleet(inventory, problems, frozenset(SOURCES)) as (client, fleet, access):
+            servers, routes = self.open_bmcs(inventory, problems, fleet)
+            readers = {server.name: server for server in servers}
+            admins = {server.name: as_admin(server, variables[server.name], os.environ) for server in servers}
+            job = Job(
+                operation, client, fleet, access, terms, max_nodes, readers, admins, routes, self.progress, self._warn
+            )
+            outcome = maintain(job, self._task.check_mode)
+        return maintenance_report(outcome, terms, self.invocation, self._task.diff)
+
+    def _warn(self, warning: str) -> None:
+        """At once, since a roll takes hours."""
+        Display().warning(warning_shown(warning, self.is_verbose))
