@@ -3,6 +3,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from uuid import uuid4
 
 from tests.lab import binaries
 from tests.lab.control_plane import control_plane
@@ -16,8 +17,8 @@ _CONTAINER = {"name": "main", "image": "registry.example.com/app"}
 
 @contextmanager
 def running_cluster(directory, version=binaries.CURRENT, **options):
-    with control_plane(directory, version, **options) as plane, kubelet(plane.api):
-        yield Cluster(plane)
+    with control_plane(directory, version, **options) as plane, kubelet(plane.api) as boots:
+        yield Cluster(plane, boots)
 
 
 def taint(text):
@@ -30,13 +31,15 @@ def taint(text):
 class Cluster:
     """Workloads live in the namespace `default`."""
 
-    def __init__(self, plane):
+    def __init__(self, plane, boots=None):
         self.plane = plane
+        self.boots = boots
         self.api = plane.api
 
     def add_node(self, name, labels=None, taints=(), ready=True, uuid="", addresses=(), **node_info):
         resources = {"cpu": "64", "memory": "256Gi", "pods": "110"}
         info = {"systemUUID": uuid, "kubeletVersion": f"v{self.plane.version}", "architecture": "amd64"}
+        info["bootID"] = str(uuid4())
         self.api.create(
             "nodes",
             {
@@ -93,6 +96,9 @@ class Cluster:
     def node(self, name):
         return self.api.get("nodes", name)
 
+    def boot_id(self, name):
+        return self.node(name)["status"]["nodeInfo"]["bootID"]
+
     def labels(self, name):
         return self.node(name)["metadata"]["labels"]
 
@@ -130,6 +136,7 @@ class Cluster:
 
     def reset(self):
         """Empties the cluster, which is much quicker than starting another."""
+        self.boots.reset()
         for resource in ("deployments", "daemonsets", "statefulsets", "replicasets", "poddisruptionbudgets"):
             self.api.delete(resource, namespace="default")
         self.api.delete("nodes")

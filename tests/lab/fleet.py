@@ -6,6 +6,7 @@ import yaml
 
 from tests.lab.ansible import run_playbook, start_playbook
 from tests.lab.bmc import BmcFarm, build_server
+from tests.lab.bmc.accounts import ADMIN, ADMIN_PASSWORD
 from tests.lab.bmc.farm import DEFAULT_PASSWORD
 from tests.lab.environment import lab_environment
 
@@ -36,7 +37,21 @@ class Fleet:
         self.bmcs[name] = added = self.farm.add(tree or build_server(name, **hardware), **(bmc or {}))
         self.add_vm(name, {"uuid": added.uuid or "", **(node or {})})
         self.hosts[name]["bmc_address"] = added.address
+        added.host.on_stop.append(lambda: self.cluster.boots.stop(name))
+        added.host.on_start.append(lambda: self.cluster.boots.start(name))
         return added
+
+    def use_admin(self):
+        """Puts the account that may change servers into the inventory."""
+        self.vars |= {"bmc_admin_username": ADMIN, "bmc_admin_password": ADMIN_PASSWORD}
+
+    def reboot(self, name):
+        """As the machine's own operating system would."""
+        if name in self.bmcs:
+            self.bmcs[name].host.reboot()
+        else:
+            self.cluster.boots.stop(name)
+            self.cluster.boots.start(name)
 
     def add_vm(self, name, node=None):
         self.cluster.add_node(name, **(node or {}))

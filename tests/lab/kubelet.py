@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 import requests
 
 from tests.lab.api import ApiError
+from tests.lab.boots import Boots
 from tests.lab.charts import pods
 
 NOT_READY = "node.kubernetes.io/not-ready"
@@ -14,18 +15,21 @@ NOT_READY = "node.kubernetes.io/not-ready"
 @contextmanager
 def kubelet(api):
     stopped = threading.Event()
+    boots = Boots(api, lambda api, pod: _tend_unless_outdated(_tend_pod, api, pod))
 
     def follow(resource, tend):
         while not stopped.wait(0.1):
             with suppress(requests.RequestException, ApiError):  # A broken watch starts again from the present.
                 for item in api.watch(resource):
-                    _tend_unless_outdated(tend, api, item)
+                    if item["spec"].get("nodeName") not in boots.down:
+                        _tend_unless_outdated(tend, api, item)
 
     for resource, tend in (("nodes", _tend_node), ("pods", _tend_pod)):
         threading.Thread(target=follow, args=(resource, tend), daemon=True).start()
     try:
-        yield
+        yield boots
     finally:
+        boots.reset()
         stopped.set()
 
 

@@ -27,6 +27,9 @@ def _parser():
     command("repair", "repair it", _on_bmcs("repair", "part"), "part", "machines")
     command("inject", "make BMCs go down, hang, refuse-login...", _on_bmcs("inject", "fault"), "fault", "machines")
     command("clear", "make them answer again", _on_bmcs("clear"), "machines")
+    command("reboot", "reboot a machine from its operating system", _reboot, "name")
+    command("boot-id", "print a machine's boot ID, or fail while it is down", _boot_id, "name")
+    command("power", "print whether a server is off, in post, booted or running, and its LED", _power, "name")
     join = command("join", "add a machine", _join, "name")
     join.add_argument("description", nargs="?", default="{}", help="as in a lab file, such as '{server: {gpus: 1}}'")
     deploy = command("deploy", "add a Deployment", _deploy, "app")
@@ -44,6 +47,22 @@ def _on_bmcs(method, *options):
             getattr(fleet.bmcs[name], method)(*(getattr(arguments, option) for option in options))
 
     return act
+
+
+def _reboot(fleet, arguments):
+    fleet.cluster.node(arguments.name)
+    fleet.reboot(arguments.name)
+
+
+def _boot_id(fleet, arguments):
+    if arguments.name in fleet.cluster.boots.down:
+        raise ValueError(f"{arguments.name} is down")
+    print(fleet.cluster.boot_id(arguments.name))
+
+
+def _power(fleet, arguments):
+    bmc = fleet.bmcs[arguments.name]
+    print(f"{bmc.host.phase}, locator {'lit' if bmc.is_lit else 'off'}")
 
 
 def _join(fleet, arguments):

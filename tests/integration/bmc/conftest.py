@@ -1,8 +1,10 @@
 import pytest
 
+from plugins.module_utils._bmc.control.remote import RemoteControl
 from plugins.module_utils._bmc.fleet import read_servers
 from plugins.module_utils._bmc.settings import parse_server
 from tests.lab.bmc import build_server
+from tests.lab.bmc.accounts import ADMIN, ADMIN_PASSWORD
 
 
 @pytest.fixture
@@ -35,3 +37,14 @@ def read(server_for):
         return (readings.servers | readings.errors)[bmc.address]
 
     return read
+
+
+@pytest.fixture
+def control_for(server_for):
+    """The remote control of a simulated BMC, logged in as its administrator."""
+
+    def control_for(bmc, uuid=None, patience=20, check_mode=False, **options):
+        server = server_for(bmc, **{"username": ADMIN, "password": ADMIN_PASSWORD, **options})
+        return RemoteControl(server, uuid, patience=patience, check_mode=check_mode)
+
+    return control_for

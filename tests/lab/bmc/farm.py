@@ -61,7 +61,7 @@ class Bmc(Service):
         self.latency = latency
         self.fingerprint = identity.fingerprint
         self.connections = 0
-        self.closed = threading.Event()
+        self._is_restarting = False
         self._context = identity.context
         self._selector = selector
         self._faults = []
@@ -92,6 +92,17 @@ class Bmc(Service):
     def close(self):
         self.closed.set()
         self._listener.close()
+        self._hang_up()
+
+    def restart(self):
+        """Loses its sessions, and answers nobody for `host.times.bmc_restart`. The server runs on."""
+        with self.lock:
+            self._is_restarting = True
+            self.sessions.clear()
+        self._hang_up()
+        self.later(self.host.times.bmc_restart, lambda: setattr(self, "_is_restarting", False))
+
+    def _hang_up(self):
         for connection in list(self._open):
             with contextlib.suppress(OSError):
                 socket.socket.shutdown(connection, socket.SHUT_RDWR)
@@ -100,8 +111,11 @@ class Bmc(Service):
         return next((fault for fault in self._faults if fault.hits(method, target)), None)
 
     def serve(self, connection):
-        with self._lock:
+        with self.lock:
             self.connections += 1
+        if self._is_restarting:
+            connection.close()
+            return
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         # Clients go away at any point: they reject the certificate, or reach their deadline.
         with contextlib.suppress(OSError), connection, self._context.wrap_socket(connection, server_side=True) as tls:
@@ -145,7 +159,7 @@ class _Handler(BaseHTTPRequestHandler):
         fault = bmc.fault_for(self.command, self.path)
         name = fault.name if fault else None
         bmc.closed.wait(bmc.latency)
-        self.close_connection = name in ("hang", "reset", "flood", "hang-up")
+        self.close_connection = name in ("hang", "reset", "flood", "hang-up", "restart")
 
         def true_reply():
             return bmc.answer(self.command, self.path, self.headers, body, refuse_login=name == "refuse-login")
@@ -154,6 +168,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.rfile.read(1)  # Returns when either side closes.
         elif name == "reset":
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        elif name == "restart":
+            true_reply()
+            bmc.restart()
         elif name == "flood":
             self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
             while not bmc.closed.is_set():

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from .service import Reply, error_reply, json_reply
+from .replies import Reply, error_reply, json_reply
 
 # These replace the reply.
 REPLIES = {
@@ -30,6 +30,7 @@ OTHERS = (
     "flood",  # sends a body without end
     "hang-up",  # closes after each reply, without saying so
     "refuse-login",
+    "restart",  # does what was asked, and restarts before it answers
     "circle",  # each page of a collection names itself as the next
     "slash",  # redirects to add a trailing slash
     "redirect",  # redirects to the address in `to`

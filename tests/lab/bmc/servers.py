@@ -3,6 +3,7 @@
 import uuid
 from dataclasses import dataclass
 
+from .controls import add_controls, add_ilo4_controls
 from .trees import key_of
 
 ROOT = "/redfish/v1"
@@ -26,7 +27,10 @@ AGGREGATES = (
 
 @dataclass(frozen=True)
 class Spec:
-    """What a server is made of. A `generation` of None is a standard Redfish BMC; `raid` is a level or None."""
+    """What a server is made of. A `generation` of None is a standard Redfish BMC; `raid` is a level or None.
+
+    With `dell`, that standard BMC applies BIOS settings through jobs, as iDRAC does.
+    """
 
     name: str
     generation: int | None = 5
@@ -43,6 +47,9 @@ class Spec:
     battery: bool = False
     hardened: bool = True
     powered: bool = True
+    dell: bool = False
+    legacy_boot: bool = False
+    setup_mode: bool = False
 
     @property
     def uuid(self):
@@ -65,9 +72,10 @@ class Spec:
 
 def build_server(name, **options):
     """The tree of a server. The options are the fields of `Spec`."""
-    spec = Spec(name, **options)
+    spec = Spec(name, **({"generation": None} if options.get("dell") else {}) | options)
     tree = {}
     (_build_ilo4 if spec.generation == 4 else _build_redfish)(tree, spec)
+    (add_ilo4_controls if spec.generation == 4 else add_controls)(tree, spec)
     return tree
 
 
