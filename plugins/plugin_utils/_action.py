@@ -54,6 +54,13 @@ CLUSTER = Variable(
 )
 
 
+def take_environment(action: ActionBase) -> None:
+    """This process serves one task, and a kubeconfig's exec plugin needs the task's `environment` too."""
+    layers = action._templar.template(action._task.environment)
+    for layer in filter(None, layers if isinstance(layers, list) else [layers]):
+        os.environ.update({name: str(value) for name, value in layer.items()})
+
+
 class ControllerAction(ActionBase):
     """`VARIABLES` are the declarations of all that it reads. `make docs` writes its role's argument spec from them."""
 
@@ -74,11 +81,7 @@ class ControllerAction(ActionBase):
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         task_vars = task_vars or {}
-        # This process serves one task, and a kubeconfig's exec plugin needs the task's `environment` too.
-        layers = self._templar.template(self._task.environment)
-        for layer in filter(None, layers if isinstance(layers, list) else [layers]):
-            os.environ.update({name: str(value) for name, value in layer.items()})
-
+        take_environment(self)
         self.invocation = invocation(task_vars, declared(*self.VARIABLES))
         problems = Problems()
         inventory = Inventory(self._task, self._templar, task_vars, problems, declared(*self.VARIABLES))

@@ -46,8 +46,8 @@ class BmcModule(RunModule):
             return task | {"servers": [_pinned(each, pins) if _takes_pin(task, each) else each for each in servers]}
         if pins and not task.get("name"):
             own = inventory.variables(host, ["bmc_address"]).get("bmc_address")
-            name = host if _address(own) == _address(task.get("address")) else None
-            task["name"] = pinned_host(pins, name, _address(task.get("address")))
+            name = host if plain_address(own) == plain_address(task.get("address")) else None
+            task["name"] = pinned_host(pins, name, plain_address(task.get("address")))
         return _pinned(task, pins)
 
 
@@ -64,11 +64,11 @@ def _takes_pin(task: Mapping[str, Any], server: object) -> bool:
 
 
 def _pinned(server: Mapping[str, Any], pins: Mapping[str, Pin]) -> dict[str, Any]:
-    host = pinned_host(pins, str(server.get("name")), _address(server.get("address")))
+    host = pinned_host(pins, str(server.get("name")), plain_address(server.get("address")))
     return {**server, **({"fingerprint": pins[host].fingerprint} if host else {})}
 
 
-def _address(given: object) -> str | None:
+def plain_address(given: object) -> str | None:
     with suppress(ValueError):
         return authority(*parse_address(str(given).strip()))
     return None

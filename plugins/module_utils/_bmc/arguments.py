@@ -1,4 +1,4 @@
-"""What the modules that read BMCs have in common."""
+"""What the modules that talk to BMCs have in common."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from ansible.module_utils.basic import AnsibleModule
 
 from .._common.no_log import withdraw_secrets
-from .._common.variables import specs_of
+from .._common.variables import declared, specs_of
 from .facts import ALL_SECTIONS
-from .settings import SERVER_OPTIONS, WORKERS, InvalidServerError
+from .settings import SERVER_OPTIONS, WORKERS, AdminLogin, InvalidServerError
 
 _Parsed = TypeVar("_Parsed")
 
@@ -20,7 +20,8 @@ def common_arguments() -> dict[str, dict[str, Any]]:
     """The options of the action group `bmc`."""
     sections = {"type": "list", "elements": "str", "choices": list(ALL_SECTIONS), "default": list(ALL_SECTIONS)}
     # The action plugin has turned trust_file into fingerprints, since that file is on the controller.
-    return {**specs_of(SERVER_OPTIONS.values()), "sections": sections, "trust_file": {"type": "path"}}
+    shared = specs_of([*SERVER_OPTIONS.values(), *declared(AdminLogin)])
+    return {**shared, "sections": sections, "trust_file": {"type": "path"}}
 
 
 def fleet_arguments(*own: str) -> dict[str, dict[str, Any]]:
@@ -54,4 +55,4 @@ def parse_fleet(module: AnsibleModule, parse: Callable[[str, dict[str, Any]], _P
 
 
 def withdraw_logins(module: AnsibleModule) -> None:
-    withdraw_secrets(module, ("password", "proxy"), "address")
+    withdraw_secrets(module, ("password", "admin_password", "proxy"), "address")

@@ -241,6 +241,13 @@ def as_admin(server: Server, variables: Variables, environ: Mapping[str, str]) -
     )
 
 
+def with_admin_login(variables: Variables, environ: Mapping[str, str]) -> Variables:
+    """For work that needs no other login, which then need not be set."""
+    admin = read_admin(variables, environ)
+    login = {variables.name("bmc_username"): admin.username, variables.name("bmc_password"): admin.password}
+    return replace(variables, given={**variables.given, **login}) if all(login.values()) else variables
+
+
 SERVER_OPTIONS = {each.option: each for each in declared(Server) if each.name not in ("bmc_address", "bmc_via")}
 _Parsed = TypeVar("_Parsed", bound=Endpoint)
 
@@ -274,3 +281,11 @@ def parse_options(kind: type[_Parsed], name: str, options: Mapping[str, object],
 
 def parse_server(name: str, options: Mapping[str, object], environ: Mapping[str, str]) -> Server:
     return parse_options(Server, name, options, environ)
+
+
+def parse_admin_server(name: str, options: Mapping[str, object], environ: Mapping[str, str]) -> Server:
+    spelling = {each.name: each.option for each in declared(Server, AdminLogin)}
+    variables = with_admin_login(Variables(options, Problems(), spelling=spelling), environ)
+    if variables.problems.found:
+        raise InvalidServerError(variables.problems)
+    return parse_server(name, variables.given, environ)

@@ -1,8 +1,15 @@
+import json
+import os
+import sys
+from pathlib import Path
+
 import pytest
 
 from plugins.module_utils._bmc.control.remote import RemoteControl
 from plugins.module_utils._bmc.fleet import read_servers
 from plugins.module_utils._bmc.settings import parse_server
+from tests.lab.ansible import start_playbook
+from tests.lab.binaries import ROOT
 from tests.lab.bmc import build_server
 from tests.lab.bmc.accounts import ADMIN, ADMIN_PASSWORD
 
@@ -48,3 +55,33 @@ def control_for(server_for):
         return RemoteControl(server, uuid, patience=patience, check_mode=check_mode)
 
     return control_for
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts a play, by default on localhost. Its last task saves `result` and the host's facts for `saved`."""
+
+    def start(tasks, *arguments, hosts="localhost", **variables):
+        save = {"content": "{{ {'result': result, 'facts': ansible_facts} | to_json }}", "dest": f"{tmp_path}/saved"}
+        play = {
+            "hosts": hosts,
+            "gather_facts": False,
+            "tasks": [*tasks, {"ansible.builtin.copy": save, "check_mode": False, "delegate_to": "localhost"}],
+        }
+        (tmp_path / "play.yml").write_text(json.dumps([play]))
+        (tmp_path / "ansible.cfg").write_text("")
+        environment = {
+            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+            "HOME": str(tmp_path),
+            "LC_ALL": "C.UTF-8",
+            "ANSIBLE_CONFIG": str(tmp_path / "ansible.cfg"),
+            "ANSIBLE_COLLECTIONS_PATH": str(ROOT / ".cache" / "collections"),
+        }
+        return start_playbook(environment | variables, tmp_path / "play.yml", *arguments)
+
+    return start
+
+
+@pytest.fixture
+def saved(tmp_path):
+    return lambda: json.loads((tmp_path / "saved").read_text())

@@ -1,47 +1,12 @@
 import json
-import os
 import signal
-import sys
 import time
-from pathlib import Path
 
 import pytest
 
-from tests.lab.ansible import finish, start_playbook
+from tests.lab.ansible import finish
 from tests.lab.bmc import build_server
 from tests.lab.bmc.proxies import Proxy
-
-ROOT = Path(__file__).resolve().parents[3]
-
-
-@pytest.fixture
-def start(tmp_path):
-    """Starts a play on localhost. Its last task saves `result` and the host's facts for `saved`."""
-
-    def start(tasks, *arguments, **variables):
-        save = {"content": "{{ {'result': result, 'facts': ansible_facts} | to_json }}", "dest": f"{tmp_path}/saved"}
-        play = {
-            "hosts": "localhost",
-            "gather_facts": False,
-            "tasks": [*tasks, {"ansible.builtin.copy": save, "check_mode": False}],
-        }
-        (tmp_path / "play.yml").write_text(json.dumps([play]))
-        (tmp_path / "ansible.cfg").write_text("")
-        environment = {
-            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
-            "HOME": str(tmp_path),
-            "LC_ALL": "C.UTF-8",
-            "ANSIBLE_CONFIG": str(tmp_path / "ansible.cfg"),
-            "ANSIBLE_COLLECTIONS_PATH": str(ROOT / ".cache" / "collections"),
-        }
-        return start_playbook(environment | variables, tmp_path / "play.yml", *arguments)
-
-    return start
-
-
-@pytest.fixture
-def saved(tmp_path):
-    return lambda: json.loads((tmp_path / "saved").read_text())
 
 
 def task(module, **arguments):

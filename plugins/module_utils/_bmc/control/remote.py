@@ -54,7 +54,7 @@ class RemoteControl:
     patience: float = 300.0
     check_mode: bool = False
     has_changed: bool = field(default=False, init=False)
-    _last: MachineState | None = field(default=None, init=False)
+    last: MachineState | None = field(default=None, init=False)
 
     def state(self) -> MachineState:
         return self._take("read").machine
@@ -115,7 +115,7 @@ class RemoteControl:
             except ControlError as error:
                 error.changed = may_have_acted = may_have_acted or (error.changed and step in WRITES)
                 self.has_changed |= may_have_acted
-                if not (error.may_pass and (self._last or may_have_acted) and pauses(str(error))):
+                if not (error.may_pass and (self.last or may_have_acted) and pauses(str(error))):
                     raise
 
     def _once(self, step: Step) -> StepResult:
@@ -127,7 +127,7 @@ class RemoteControl:
             result = StepResult(answer["changed"], MachineState(**answer["machine"]), plan)
         else:
             result = take_step(self.server, step, self.uuid, check_mode=self.check_mode)
-        self._last = result.machine
+        self.last = result.machine
         self.has_changed |= result.changed
         return result
 
