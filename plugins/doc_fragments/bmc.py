@@ -32,8 +32,8 @@ def _fleet(*own: str) -> str:
 
 
 _TARGET = {
-    "address": "The BMC, as C(host), C(host:port), an IPv6 address or an https URL. The module then runs where the task "
-    "does, so delegate it. If omitted, the task is for its host's own BMC, which it reaches as the playbooks do: with "
+    "address": "The BMC, as C(host), C(host:port), an IPv6 address or an https URL. The module then runs where the "
+    "task does, so delegate it. If omitted, it is the host's own BMC, reached as the playbooks do: with "
     "the host's variables for the options that are not given, from the controller or through C(bmc_via).",
     "name": "With O(address), the host under which O(trust_file) has this BMC, as in M(metalpool.k8s.bmc_facts).",
     "uuid": "The server's system UUID, in either byte order. A BMC that reports another is sent nothing. A factory's "

@@ -10,6 +10,7 @@ INTERNALS = PLUGINS / "plugin_utils/_internals"
 ADAPTERS = {
     "module_utils/_bmc/transport/redfish.py": {"_session"},
     "module_utils/_bmc/transport/ribcl.py": {"_request_ilo"},
+    "module_utils/_bmc/transport/ris.py": {"_rest_op"},
 }
 # Despite the underscore, Ansible and Python offer these to those who build on them.
 DOCUMENTED = {
