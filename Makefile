@@ -31,7 +31,7 @@ test: unit integration molecule ## Run every test
 unit: tools ## Run the unit tests, in seconds
 	python -m pytest -q -n auto --maxprocesses 4 tests/unit
 
-integration: tools $(AWX) ## Run the tests against the lab
+integration: tools $(AWX) $(GENERAL) ## Run the tests against the lab
 	python -m pytest -q -n auto --maxprocesses 4 --dist worksteal tests/integration
 
 expected: tools $(AWX) ## Write the expected outputs anew, for review with git diff

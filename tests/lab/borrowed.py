@@ -11,7 +11,7 @@ from pathlib import Path
 from tests.lab.binaries import CACHE
 
 _ANSIBLE_15 = ("ansible==15.0.0", "c15fa794d926523f0794625ccc4021fe5d799eed1fd60be110e20922fc9086e1")
-# They hold kubernetes.core 6.6.0, awx.awx 24.6.1, and community.general for the benchmark.
+# They hold kubernetes.core 6.6.0, awx.awx 24.6.1, and community.general for the benchmark and the firmware recipe.
 WHEELS = {
     "kubernetes/core": _ANSIBLE_15,
     "community/general": _ANSIBLE_15,
