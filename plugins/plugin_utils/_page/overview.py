@@ -20,12 +20,13 @@ _RESOURCES = {"cores": "Cores", "memory_gib": "Memory, GiB", "gpus": "GPUs"}
 def overview(report: Json, index: SearchIndex) -> dict[str, Any]:
     machines = report["machines"]
     tiles, pools = _tiles(report, index), [_pool(pool, machines, index) for pool in report["pools"]]
+    out = index.pick(Entry("is", "maintenance"), "Out for maintenance")
     routine = [
+        out,
         index.pick(Entry(SECURITY, DEGRADED), "Degraded security"),
         index.pick(Entry("is", "to-update"), "Firmware to update"),
         index.pick(Entry("is", "no-node"), "No Node"),
     ]
-    out = index.pick(Entry("is", "maintenance"), "Out for maintenance")
     return {
         "tiles": tiles,
         "pools": pools,
