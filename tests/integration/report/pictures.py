@@ -16,7 +16,7 @@ def down_to(page, selector):
 
 if __name__ == "__main__":
     with running_browser() as browser:
-        page = browser.new_page(viewport={"width": 1360, "height": 1600})
+        page = browser.new_page(viewport={"width": 1360, "height": 1400})
         page.set_content(as_html(datacentre_report()))
         page.screenshot(path=ROOT / "docs/images/report.png", clip=down_to(page, "#pools"))
         press(page, "Degraded security")
