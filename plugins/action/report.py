@@ -19,6 +19,7 @@ from ..module_utils._kube.nodes import list_nodes
 from ..module_utils._kube.workloads import load_workloads, registered_drivers
 from ..module_utils._model.marks import SOURCES
 from ..module_utils._model.node import Json
+from ..module_utils._report.artifacts import as_artifacts
 from ..module_utils._report.document import build_report
 from ..module_utils._report.machines import observe
 from ..module_utils._report.next_commands import NextCommands
@@ -57,4 +58,4 @@ class ActionModule(FleetAction):
             if not self._task.check_mode:
                 write_whole(path, _FORMATS[form](report))
             lines.append(printable(f"{'Would write' if self._task.check_mode else 'Wrote'} {path}"))
-        return {"changed": bool(settings.files), "table": lines, **{key: report[key] for key in ("totals", "warnings")}}
+        return {"changed": bool(settings.files), "table": lines, "warnings": report["warnings"], **as_artifacts(report)}

@@ -43,6 +43,18 @@ table:
   returned: success
   type: list
   elements: str
+summary:
+  description: The lines of the report as it is shown by default, cut to a size that does not grow with the fleet.
+  returned: success
+  type: list
+  elements: str
+attention:
+  description:
+    - The 100 worst troubles, worst first.
+    - Each has the C(name), C(host), C(kind), C(level) and C(summary) of its entry in the JSON file.
+  returned: success
+  type: list
+  elements: dict
 totals:
   description: Counts over the play's hosts.
   returned: success
