@@ -21,7 +21,6 @@ build_ignore:
   - .hypothesis
   - "*.tar.gz"
   - Makefile
-  - awx
   - extensions
   - pyproject.toml
   - tests

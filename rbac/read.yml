@@ -1,5 +1,5 @@
 ---
-# Enough for report, explain, the inventory plugin, the *_info modules, and --check of nodes and control_plane.
+# Enough for report, explain, the inventory plugin, the *_info modules, and --check of everything but charts.
 apiVersion: v1
 kind: ServiceAccount
 metadata:

@@ -18,7 +18,7 @@ _node_questions: &node_questions
     choices: [fail, warn]
     required: false
 
-# `name` is also the playbook, unless one is given. Of the `credentials`, `read` needs only rbac/read.yml.
+# `name` is also the playbook, unless one is given. Each of the `credentials` stands for a variable awx_*_credential.
 awx_job_templates:
   - name: nodes
     description: Keep the labels, pools and taints of Nodes in line with their hardware.
@@ -29,10 +29,9 @@ awx_job_templates:
 
   # The workflow's two jobs are never sliced: of the slices' digests, AWX would keep only the last.
   - name: plan
-    description: Show what would change on the Nodes, and publish that plan's digest.
-    playbook: nodes
+    description: The first step of the workflow. Show what would change in the whole site, held changes included.
     job_type: check
-    credentials: [read, bmc]
+    credentials: [plan, bmc]
     prompts: [limit]
 
   - name: apply
@@ -149,15 +148,17 @@ awx_job_templates:
 # The answers and the limit reach both jobs, so that both work out the same plan.
 awx_workflow:
   name: plan, approve, apply
-  description: Plan the changes to the Nodes, wait for a person to approve them, and apply exactly those.
+  description: Plan the changes to the whole site, wait for a person to approve them, and apply exactly those.
   survey: *node_questions
   steps:
     - name: plan
       on_success: [approve]
     - name: approve
       approval:
-        name: Apply this plan to the Nodes?
-        description: The plan is in the previous job's output, and in its artifact nodes_plan_summary.
+        name: Apply this plan?
+        description: >-
+          The plan is in the previous job's output, and in its artifact metalpool_plan_summary.
+          Approving it also lets the held changes through on the Nodes in metalpool_plan_approve.
         timeout: 86400
       on_success: [apply]
     - name: apply

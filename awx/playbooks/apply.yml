@@ -1,7 +1,12 @@
 ---
-# The digest is handed over here, not in the template's variables, which AWX may be set never to template.
+# The plan is handed over here, not in the template's variables, which AWX may be set never to template.
+# A workflow that plans with `nodes` has no digest of the site, and gets only the Nodes applied.
 - name: Apply the plan that an earlier step of the workflow published
-  ansible.builtin.import_playbook: metalpool.k8s.nodes
+  ansible.builtin.import_playbook: metalpool.k8s.{{ 'site' if metalpool_plan_digest | default('') | trim else 'nodes' }}
   vars:
+    metalpool_apply_digest: "{{ metalpool_plan_digest | default('') | trim }}"
+    # Not nodes_approve, which a survey's answer would override.
+    metalpool_apply_approve: "{{ metalpool_plan_approve | default([]) }}"
     nodes_apply_digest: >-
-      {{ nodes_plan_digest | default('') | trim or undef(hint='There is no plan to apply. Launch the workflow instead.') }}
+      {{ '' if metalpool_plan_digest | default('') | trim else nodes_plan_digest | default('') | trim
+         or undef(hint='There is no plan to apply. Launch the workflow instead.') }}

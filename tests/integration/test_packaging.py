@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.integration.tarball import build
 from tests.lab import binaries
 from tests.lab.__main__ import running_lab
 from tests.lab.binaries import ROOT
@@ -25,11 +26,6 @@ def run(command, cwd, environment=None):
 
 def readme_step(start):
     return re.search(rf"^{start}[^#\n]*", (ROOT / "README.md").read_text(), re.MULTILINE)[0].strip()
-
-
-def build(directory):
-    run(f"{Path(sys.executable).with_name('ansible-galaxy')} collection build --output-path {directory}", ROOT)
-    return next(directory.glob("*.tar.gz"))
 
 
 @pytest.fixture
@@ -83,10 +79,21 @@ def test_a_git_url_runs_site_on_the_newest_ansible_core(fleet, tmp_path):
 def test_the_tarball_is_lean_and_galaxy_importer_accepts_it(tmp_path):
     tarball = build(tmp_path)
     with tarfile.open(tarball) as archive:
-        unwanted = [name for name in archive.getnames() if re.match(r"\.|tests|extensions/|.*__pycache__", name)]
-    assert unwanted == []
+        names = archive.getnames()
+        # The importer gives ansible-lint a path on which it finds no playbook by its full name, as awx/ imports them.
+        archive.extractall(tmp_path / "path/ansible_collections/metalpool/k8s", filter="data")
+    assert [name for name in names if re.match(r"\.|tests|extensions/|.*__pycache__", name)] == []
+    to_copy = [path for folder in ("awx", "ci", "inventories", "rbac") for path in (ROOT / folder).rglob("*")]
+    assert {str(path.relative_to(ROOT)) for path in to_copy} - set(names) == set()
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    settings = {"PATH": path, "GALAXY_IMPORTER_ANSIBLE_LOCAL_TMP": str(tmp_path / "tmp")}
+    settings = {
+        "PATH": path,
+        "PYTHONPATH": str(tmp_path / "path"),
+        "GALAXY_IMPORTER_ANSIBLE_LOCAL_TMP": str(tmp_path / "tmp"),
+        # Its defaults, whatever a file of this machine says. Otherwise they download, or need containers.
+        "GALAXY_IMPORTER_RUN_ANSIBLE_TEST": "false",
+        "GALAXY_IMPORTER_OFFLINE_ANSIBLE_LINT": "true",
+    }
     output = run(f"python -m galaxy_importer.main {tarball.name}", tmp_path, os.environ | settings)
     assert "Importer processing completed successfully" in output
     assert re.findall(r"^(?:WARNING|ERROR).*", output, re.MULTILINE) == []

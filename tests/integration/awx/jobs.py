@@ -40,7 +40,7 @@ class Awx:
         self._fleet = fleet
         self.project = fleet.directory / "project"
         shutil.copytree(AWX / "playbooks", self.project / "awx/playbooks")
-        self.tokens = dict.fromkeys(("cluster", "read"), fleet.cluster.plane.tokens["admin"])
+        self.tokens = dict.fromkeys(("cluster", "plan", "read"), fleet.cluster.plane.tokens["admin"])
         self._inputs = {
             "metalpool BMC": {"username": fleet.vars.pop("bmc_username"), "password": fleet.vars.pop("bmc_password")},
             "metalpool BMC CA": {"certificates": Path(fleet.vars.pop("bmc_ca_path")).read_text()},

@@ -4,12 +4,12 @@ import hashlib
 import io
 import platform
 import re
-import shutil
 import subprocess
 import tarfile
 
 import pytest
 
+from tests.integration import tarball
 from tests.lab import binaries
 from tests.unit.awx.definitions import AWX
 
@@ -20,12 +20,11 @@ def run(*command, **options):
     return done.stdout
 
 
-def test_ansible_builder_makes_a_context_from_which_the_collection_installs(environment, tmp_path):
+def test_the_tarball_alone_makes_a_context_from_which_the_collection_installs(environment, tmp_path):
     source, build = tmp_path / "source", tmp_path / "context/_build"
-    shutil.copytree(AWX, source / "awx")
     # An empty path, or ansible-galaxy would find this checkout and install nothing.
     environment |= {"ANSIBLE_COLLECTIONS_PATH": str(tmp_path / "installed")}
-    run("ansible-galaxy", "collection", "build", binaries.ROOT, "--output-path", source, env=environment)
+    run("tar", "--extract", "--file", tarball.build(source), "awx", cwd=source)
 
     definition = ("--file", "awx/execution-environment.yml", "--output-filename", "Containerfile")
     run("ansible-builder", "create", *definition, "--context", build.parent, cwd=source, env=environment)

@@ -24,6 +24,7 @@ def awx(fleet):
     for kind, account in (("read", "metalpool-reader"), ("cluster", "metalpool-manager")):
         act_as(fleet, account)
         awx.tokens[kind] = fleet.environment["K8S_AUTH_API_KEY"]
+    awx.tokens["plan"] = awx.tokens["read"]
     return awx
 
 
@@ -84,10 +85,21 @@ def test_a_slice_does_not_take_the_other_slices_nodes_for_strays(fleet, awx):
     assert whole.says(STRAY), whole
 
 
-def test_report_explain_and_site_run_on_their_credentials_and_answers(fleet, awx):
+def test_a_report_job_publishes_its_summary(fleet, awx):
+    fleet.bmcs["b"].inject("refuse-login")
+    job = awx.launch("report", {"report_rows": "1"})
+    assert (job.code, job.says("1 more not shown")) == (0, True), job
+
+    summary, totals, attention = (job.artifacts[f"report_{name}"] for name in ("summary", "totals", "attention"))
+    assert [line.split()[0] for line in summary[:3]] == ["NODE", "a", "b"]
+    assert summary[-1].startswith("2 machines, 1 unreadable")
+    assert (totals["machines"], totals["unreadable"]) == (2, 1)
+    assert [(each["name"], each["kind"]) for each in attention] == [("b", "unreadable")]
+
+
+def test_explain_and_site_run_on_their_credentials_and_answers(fleet, awx):
     fleet.cluster.add_pod("lost", nodeSelector={"nodepool": "gpu"})
     expected = {
-        "report": ({"report_rows": "1"}, "1 more not shown"),
         "explain": ({"explain_pod": "default/lost", "explain_namespace": ""}, "nodepool=gpu"),
         "site": ({"nodes_drain": "false"}, "2 Nodes, 2 changed"),
     }

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from tests.lab.binaries import ROOT
-from tests.unit.awx.definitions import AWX, TEMPLATES, WORKFLOW, playbook_of
+from tests.unit.awx.definitions import AWX, CREDENTIAL_TYPES, TEMPLATES, WORKFLOW, playbook_of
 
 SURVEYS = {name: each["survey"] for name, each in (TEMPLATES | {"workflow": WORKFLOW}).items() if "survey" in each}
 # By template too, since two may ask for one variable in different ways.
@@ -24,11 +24,36 @@ def documentation():
     return described
 
 
+def imported_by(template):
+    return [
+        play["ansible.builtin.import_playbook"] for play in yaml.safe_load((ROOT / playbook_of(template)).read_text())
+    ]
+
+
 def test_every_playbook_has_a_template_that_runs_it():
     wrappers = {playbook_of(template) for template in TEMPLATES.values()}
-    assert wrappers == {str(path.relative_to(ROOT)) for path in AWX.glob("playbooks/*")}
-    imported = {yaml.safe_load((ROOT / path).read_text())[0]["ansible.builtin.import_playbook"] for path in wrappers}
-    assert imported == {f"metalpool.k8s.{path.stem}" for path in ROOT.glob("playbooks/*.yml")}
+    assert wrappers == {str(path.relative_to(ROOT)) for path in AWX.glob("playbooks/*.yml")}
+    steps = {step["name"] for step in WORKFLOW["steps"]}
+    imported = {name: imported_by(template)[-1] for name, template in TEMPLATES.items() if name not in steps}
+    playbooks = {path.stem for path in ROOT.glob("playbooks/*.yml")} - {"awx_setup"}
+    assert imported == {name: f"metalpool.k8s.{name}" for name in playbooks}
+
+
+def test_the_inputs_of_the_released_credential_types_stay():
+    """AWX refuses to change them once a credential has the type, and the set-up would fail there."""
+    assert CREDENTIAL_TYPES["metalpool BMC"]["inputs"] == {
+        "fields": [
+            {"id": "username", "label": "Username", "type": "string"},
+            {"id": "password", "label": "Password", "type": "string", "secret": True},
+        ],
+        "required": ["username", "password"],
+    }
+    assert CREDENTIAL_TYPES["metalpool BMC CA"]["inputs"] == {
+        "fields": [
+            {"id": "certificates", "label": "CA certificates in PEM format", "type": "string", "multiline": True}
+        ],
+        "required": ["certificates"],
+    }
 
 
 @pytest.mark.parametrize("question", QUESTIONS.values(), ids=QUESTIONS)
