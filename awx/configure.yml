@@ -30,6 +30,8 @@
         _credentials:
           cluster: "{{ awx_cluster_credential }}"
           plan: "{{ awx_plan_credential | default(awx_cluster_credential, true) }}"
+          maintenance: "{{ awx_maintenance_credential | default(awx_cluster_credential, true) }}"
           read: "{{ awx_read_credential | default(awx_cluster_credential, true) }}"
           bmc: "{{ awx_bmc_credential | default('') }}"
+          bmc_admin: "{{ awx_bmc_admin_credential | default('') }}"
       tags: [always]

@@ -145,6 +145,78 @@ awx_job_templates:
     prompts: [job_type, tags]
     survey: *node_questions
 
+  # These four are never sliced, since a roll is judged as a whole. Only a check runs without a limit.
+  - name: maintenance_start
+    description: Take the servers in the limit out. Check, cordon and drain them, and light their LEDs.
+    credentials: &maintenance_credentials [maintenance, bmc, bmc_admin]
+    prompts: [job_type, limit]
+    survey:
+      - &reason
+        variable: maintenance_reason
+        question_name: Why
+        question_description: The Node records it, and the report shows it.
+        type: text
+        required: false
+      - variable: maintenance_power_off
+        question_name: Shut the server down once it is drained
+        type: multiplechoice
+        choices: ["true", "false"]
+        required: false
+      - &force_off
+        variable: maintenance_force_off
+        question_name: Cut the power of a server that does not shut down
+        type: multiplechoice
+        choices: ["true", "false"]
+        required: false
+      - &emptydir
+        variable: maintenance_delete_emptydir
+        question_name: Evict pods that lose emptyDir data by it
+        type: multiplechoice
+        choices: ["true", "false"]
+        required: false
+      - &approve
+        variable: maintenance_approve
+        question_name: Take out although the guards refuse
+        question_description: Node names, separated by commas.
+        type: text
+        required: false
+      - &max_nodes
+        variable: maintenance_max_nodes
+        question_name: How many Nodes may be out at once
+        type: text
+        required: false
+      - &timeout
+        variable: maintenance_timeout
+        question_name: How long each wait may take
+        question_description: Such as 45m.
+        type: text
+        required: false
+
+  - name: maintenance_end
+    description: Bring the servers in the limit back. Power them on, prove that they are back, and uncordon them.
+    credentials: *maintenance_credentials
+    prompts: [job_type, limit]
+    survey:
+      - &accept
+        variable: maintenance_accept
+        question_name: Take back whatever their hardware and pods say
+        question_description: Node names, separated by commas.
+        type: text
+        required: false
+      - *timeout
+
+  - name: reboot
+    description: Reboot the servers in the limit through their BMCs, one after the other.
+    credentials: *maintenance_credentials
+    prompts: [job_type, limit]
+    survey: &roll_questions [*reason, *force_off, *emptydir, *approve, *accept, *max_nodes, *timeout]
+
+  - name: harden
+    description: Set the BIOS of the servers in the limit to the security baseline, with one reboot each.
+    credentials: *maintenance_credentials
+    prompts: [job_type, limit]
+    survey: *roll_questions
+
 # The answers and the limit reach both jobs, so that both work out the same plan.
 awx_workflow:
   name: plan, approve, apply

@@ -32,6 +32,10 @@ class ActionModule(FleetAction):
         operation = str(task_vars.get("_metalpool_operation"))
         if operation not in (*OPERATIONS, END):
             problems.add(None, "tasks_from", "the role metalpool.k8s.maintenance needs one; set it to start or end")
+        if task_vars.get("_metalpool_needs_limit") and not (
+            self._task.check_mode or self.invocation.limit.strip(" ,:")
+        ):
+            problems.add(None, "limit", "this job needs one; name the hosts, or give all for the whole fleet")
         given = {host: inventory.variables(host, names_of(*_OWN)) for host in inventory.play_hosts}
         max_nodes = Variables(inventory.shared(given, [MAX_NODES.name]), problems).get(MAX_NODES)
         variables = {host: Variables(found, problems, host) for host, found in given.items()}

@@ -14,6 +14,7 @@ import yaml
 
 from tests.lab import binaries
 from tests.lab.ansible import Run
+from tests.lab.bmc.accounts import ADMIN, ADMIN_PASSWORD
 from tests.lab.fleet import DOMAIN
 from tests.unit.awx.definitions import AWX, CREDENTIAL_TYPES, TEMPLATES, playbook_of
 
@@ -40,13 +41,16 @@ class Awx:
         self._fleet = fleet
         self.project = fleet.directory / "project"
         shutil.copytree(AWX / "playbooks", self.project / "awx/playbooks")
-        self.tokens = dict.fromkeys(("cluster", "plan", "read"), fleet.cluster.plane.tokens["admin"])
+        self.tokens = dict.fromkeys(("cluster", "maintenance", "plan", "read"), fleet.cluster.plane.tokens["admin"])
         self._inputs = {
-            "metalpool BMC": {"username": fleet.vars.pop("bmc_username"), "password": fleet.vars.pop("bmc_password")},
-            "metalpool BMC CA": {"certificates": Path(fleet.vars.pop("bmc_ca_path")).read_text()},
+            "bmc": {
+                "metalpool BMC": {key: fleet.vars.pop(f"bmc_{key}") for key in ("username", "password")},
+                "metalpool BMC CA": {"certificates": Path(fleet.vars.pop("bmc_ca_path")).read_text()},
+            },
+            "bmc_admin": {"metalpool BMC admin": {"username": ADMIN, "password": ADMIN_PASSWORD}},
         }
 
-    def launch(self, name, variables=None, hosts=None):
+    def launch(self, name, variables=None, hosts=None, limit=None, check=False):
         """`hosts` makes it a slice, whose inventory has only those."""
         template, directory = TEMPLATES[name], Path(tempfile.mkdtemp(dir=self._fleet.directory))
         shutil.copytree(self.project, directory / "project")
@@ -64,7 +68,8 @@ class Awx:
         config = ansible_runner.RunnerConfig(
             private_data_dir=str(directory),
             playbook=playbook_of(template),
-            cmdline="-u root --diff" + " --check" * (template.get("job_type") == "check"),
+            cmdline="-u root --diff" + " --check" * (check or template.get("job_type") == "check"),
+            limit=limit,
             envvars=environment,
             quiet=True,
         )
@@ -100,7 +105,7 @@ class Awx:
                 "K8S_AUTH_VERIFY_SSL": "True",
                 "K8S_AUTH_SSL_CA_CERT": str(plane.ca_path),
             }
-        for kind, inputs in self._inputs.items() if "bmc" in template["credentials"] else ():
+        for kind, inputs in (each for name in template["credentials"] for each in self._inputs.get(name, {}).items()):
             injectors, file = CREDENTIAL_TYPES[kind]["injectors"], directory / kind
             fields = {field["id"]: inputs[field["id"]] for field in CREDENTIAL_TYPES[kind]["inputs"]["fields"]}
             namespace = fields | {"tower": {"filename": str(file)}}

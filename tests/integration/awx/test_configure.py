@@ -21,6 +21,7 @@ SETTINGS = {
     "awx_cluster_credential": "manager",
     "awx_read_credential": "reader",
     "awx_bmc_credential": "ilo",
+    "awx_bmc_admin_credential": "ilo admin",
     "awx_extra_credentials": ["vault"],
     "awx_slices": 4,
 }
@@ -33,8 +34,8 @@ class Server:
         self.store, self.url = store, url
         store.add("organizations", name="Default")
         store.add("inventories", name="Fleet")
-        for name, kind in {"manager": "cluster", "reader": "cluster", "ilo": "bmc", "vault": "vault"}.items():
-            store.add("credentials", name=name, credential_type=kind)
+        for name in ("manager", "reader", "ilo", "ilo admin", "vault"):
+            store.add("credentials", name=name, credential_type="cluster" if name in ("manager", "reader") else name)
         inherited = {name: value for name, value in environment.items() if not name.startswith(("CONTROLLER", "TOWER"))}
         self.environment = inherited | {"CONTROLLER_HOST": url, "CONTROLLER_OAUTH_TOKEN": TOKEN}
 
@@ -93,6 +94,7 @@ def check_objects(store):
         "plan": {"manager", "ilo", "vault"},
         "apply": {"manager", "ilo", "vault"},
         "report": {"reader", "ilo", "vault"},
+        "reboot": {"manager", "ilo", "ilo admin", "vault"},
         "trust": {"vault"},
     }
     assert {name: set(map(store.name_of, templates[name]["credentials"])) for name in credentials} == credentials

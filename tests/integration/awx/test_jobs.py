@@ -3,6 +3,7 @@ import pytest
 from tests.integration.awx.jobs import Awx
 from tests.integration.output.expected import expect
 from tests.lab.accounts import act_as
+from tests.lab.bmc.accounts import ADMIN_PASSWORD
 from tests.lab.charts.sources import package_charts
 from tests.lab.charts.workshop import workshop
 from tests.lab.fleet import running_fleet
@@ -21,8 +22,8 @@ def fleet(cluster, tmp_path):
 @pytest.fixture
 def awx(fleet):
     awx = Awx(fleet)
-    for kind, account in (("read", "metalpool-reader"), ("cluster", "metalpool-manager")):
-        act_as(fleet, account)
+    for kind, account in {"read": "reader", "cluster": "manager", "maintenance": "maintainer"}.items():
+        act_as(fleet, f"metalpool-{account}")
         awx.tokens[kind] = fleet.environment["K8S_AUTH_API_KEY"]
     awx.tokens["plan"] = awx.tokens["read"]
     return awx
@@ -106,6 +107,23 @@ def test_explain_and_site_run_on_their_credentials_and_answers(fleet, awx):
     for name, (answers, phrase) in expected.items():
         job = awx.launch(name, answers)
         assert (job.code, job.says(phrase)) == (0, True), job
+
+
+def test_maintenance_needs_a_limit_and_writes_to_the_bmc_with_the_admins_credential(fleet, awx):
+    before = fleet.cluster.versions()
+    for name, limit in (("reboot", None), ("maintenance_start", ",")):
+        job = awx.launch(name, {"maintenance_max_nodes": "2"}, limit=limit)
+        assert (job.code, job.says("limit: this job needs one; name the hosts")) == (2, True), job
+    preview = awx.launch("harden", check=True)
+    assert (preview.code, fleet.cluster.versions()) == (0, before), preview
+
+    answers = {"maintenance_reason": "a disk", "maintenance_power_off": "true", "maintenance_approve": ""}
+    job = awx.launch("maintenance_start", answers, limit="a.example.com")
+
+    assert job.code == 0, job
+    assert [fleet.cluster.node(name)["spec"].get("unschedulable", False) for name in "ab"] == [True, False]
+    assert [fleet.bmcs[name].host.phase for name in "ab"] == ["off", "running"]
+    assert ADMIN_PASSWORD not in job.output
 
 
 def test_what_trust_shows_can_be_committed_to_the_project(fleet, awx):

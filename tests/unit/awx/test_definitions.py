@@ -6,6 +6,7 @@ import yaml
 from tests.lab.binaries import ROOT
 from tests.unit.awx.definitions import AWX, CREDENTIAL_TYPES, TEMPLATES, WORKFLOW, playbook_of
 
+MAINTENANCE = ["maintenance_start", "maintenance_end", "reboot", "harden"]
 SURVEYS = {name: each["survey"] for name, each in (TEMPLATES | {"workflow": WORKFLOW}).items() if "survey" in each}
 # By template too, since two may ask for one variable in different ways.
 QUESTIONS = {f"{name}: {question['variable']}": question for name, survey in SURVEYS.items() for question in survey}
@@ -24,19 +25,33 @@ def documentation():
     return described
 
 
-def imported_by(template):
-    return [
-        play["ansible.builtin.import_playbook"] for play in yaml.safe_load((ROOT / playbook_of(template)).read_text())
-    ]
+def import_of(template):
+    (entry,) = yaml.safe_load((ROOT / playbook_of(template)).read_text())
+    return entry
 
 
 def test_every_playbook_has_a_template_that_runs_it():
     wrappers = {playbook_of(template) for template in TEMPLATES.values()}
     assert wrappers == {str(path.relative_to(ROOT)) for path in AWX.glob("playbooks/*.yml")}
     steps = {step["name"] for step in WORKFLOW["steps"]}
-    imported = {name: imported_by(template)[-1] for name, template in TEMPLATES.items() if name not in steps}
+    imported = {
+        name: import_of(template)["ansible.builtin.import_playbook"]
+        for name, template in TEMPLATES.items()
+        if name not in steps
+    }
     playbooks = {path.stem for path in ROOT.glob("playbooks/*.yml")} - {"awx_setup"}
     assert imported == {name: f"metalpool.k8s.{name}" for name in playbooks}
+
+
+@pytest.mark.parametrize("name", MAINTENANCE)
+def test_a_maintenance_template_asks_for_a_limit_needs_one_and_is_not_sliced(name):
+    template = TEMPLATES[name]
+    assert ("limit" in template["prompts"], "sliced" in template) == (True, False)
+    assert import_of(template)["vars"] == {"_metalpool_needs_limit": True}
+
+
+def test_only_maintenance_gets_the_account_that_can_write_to_a_bmc():
+    assert [name for name, each in TEMPLATES.items() if "bmc_admin" in each["credentials"]] == MAINTENANCE
 
 
 def test_the_inputs_of_the_released_credential_types_stay():
