@@ -27,6 +27,7 @@ class ControlPlane:
     tokens: dict
     api: Api
     restart_apiserver: Callable
+    stop_apiserver: Callable
 
     @property
     def ca_path(self):
@@ -64,14 +65,17 @@ def control_plane(directory, version=binaries.CURRENT, flags=(), controllers=Tru
             except (ApiError, requests.ConnectionError):
                 return False
 
-        def restart_apiserver():
+        def stop_apiserver():
             if previous := running.get(directory / "kube-apiserver.log"):
                 previous.kill()
                 previous.wait()
+
+        def restart_apiserver():
+            stop_apiserver()
             start(programs / "kube-apiserver", *_apiserver_flags(directory, version, api_port, etcd_port), *flags)
             wait_for(lambda: answers("/readyz"), "kube-apiserver")
 
-        plane = ControlPlane(directory, version, url, tokens, api, restart_apiserver)
+        plane = ControlPlane(directory, version, url, tokens, api, restart_apiserver, stop_apiserver)
         start(etcd, *_etcd_flags(directory, etcd_port, peer_port))
         restart_apiserver()
         if not controllers:

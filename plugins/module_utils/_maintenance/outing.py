@@ -9,6 +9,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from .._bmc.control.remote import RemoteControl
@@ -32,6 +33,10 @@ class Outing:
     server: Candidacy
     turn: Turn
     bmc: RemoteControl | None
+
+    def __post_init__(self) -> None:
+        if self.bmc:
+            self.bmc.before_write = partial(self.across_the_outage, self.look)
 
     @property
     def node(self) -> Node:
@@ -66,6 +71,13 @@ class Outing:
 
     def note(self, patient: bool = True, take_over: bool = False, **fields: Any) -> None:
         self.edit(lambda node, record: with_maintenance(node, replace(record, **fields)), patient, take_over)
+
+    def across_the_outage(self, step: Callable[[bool], None]) -> None:
+        """`step` is told whether to be patient. The API server may be down for as long as this very server is."""
+        if self.node.is_control_plane:
+            if_reachable(partial(step, False))
+        else:
+            step(True)
 
     def write(self, wanted: Node, check: Callable[[], None] | None = None, patient: bool = True) -> bool:
         """False if the Node has changed since it was last seen."""

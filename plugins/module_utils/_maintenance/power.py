@@ -63,17 +63,20 @@ def set_bios(outing: Outing, bmc: RemoteControl) -> None:
 
 
 def power_off(outing: Outing, bmc: RemoteControl) -> None:
+    _catch_up(outing, bmc)
     _shut_down(outing, bmc, until_rebooted=False)
     if outing.record.dead:
         outing.edit(out_of_service)
-    _note_step(outing, OFF)
+    outing.across_the_outage(partial(outing.note, step=OFF))
 
 
 def power_cycle(outing: Outing, bmc: RemoteControl) -> None:
     """Carries on from any step, up to the one in which the server is switched on."""
-    if outing.record.step in (DRAINED, STOPPING) and not _was_started(outing, bmc):
+    _catch_up(outing, bmc)
+    was_started = outing.record.step == STOPPING and (_has_booted(outing) or bmc.state().in_post)
+    if outing.record.step in (DRAINED, STOPPING) and not was_started:
         _shut_down(outing, bmc, until_rebooted=True)
-    _note_step(outing, STARTING)
+    outing.across_the_outage(partial(outing.note, step=STARTING))
     if bmc.power_on():
         outing.say("off; powering on")
 
@@ -89,20 +92,13 @@ def linger(outing: Outing, bmc: RemoteControl) -> None:
     outing.wait(awaited, min(LINGER, outing.server.terms.timeout))
 
 
-def _note_step(outing: Outing, step: str) -> None:
-    if outing.node.is_control_plane:  # The API server may be down for as long as this very server is.
-        if_reachable(partial(outing.note, step=step, patient=False))
-    else:
-        outing.note(step=step)
+def _catch_up(outing: Outing, bmc: RemoteControl) -> None:
+    """Asking for a shutdown twice does no harm, but for two cases.
 
-
-def _was_started(outing: Outing, bmc: RemoteControl) -> bool:
-    """With the API server down, the earlier run could not record that it switched the server on."""
-    if outing.record.step != STOPPING:
-        return False
-    if outing.node.is_control_plane:
+    A power button also turns a server on. And with the API server down, a run cannot record that it has done so.
+    """
+    if outing.record.step == STOPPING and (outing.node.is_control_plane or bmc.state().shutdown_toggles):
         linger(outing, bmc)
-    return _has_booted(outing) or bmc.state().in_post
 
 
 def _has_booted(outing: Outing) -> bool:
@@ -125,7 +121,7 @@ def _shut_down(outing: Outing, bmc: RemoteControl, until_rebooted: bool) -> None
         if_reachable(partial(outing.note, step=DRAINED, reboots=was_due, boot_id=earlier.boot_id, patient=False))
 
     try:
-        if bmc.shut_down(again=again):
+        if bmc.shut_down(again=again and not outing.node.ready):
             outing.say("shutting down")
     except ControlError as error:
         if not (error.may_pass or again):

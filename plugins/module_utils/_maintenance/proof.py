@@ -72,11 +72,12 @@ def unknowns(before: Soundness | None, facts: Json) -> str | None:
 
 def deteriorations(before: Soundness, facts: Json) -> Iterator[str]:
     """A lesser fault in the place of a graver one, such as an array that rebuilds, is a repair under way."""
+    present = set(map(_key, _faults(facts)))
+    mended = {component for component, _part, status in set(before.faults) - present if status == "Critical"}
     for finding in _faults(facts):
-        earlier = [
-            FAULTS.index(status) for component, _part, status in before.faults if component == finding["component"]
-        ]
-        if _key(finding) not in before.faults and FAULTS.index(finding["status"]) >= max(earlier, default=0):
+        if _key(finding) not in before.faults and not (
+            finding["status"] == "Warning" and finding["component"] in mended
+        ):
             yield finding["message"]
     if before.security != UNKNOWN:
         yield from (each["message"] for name, each in unmet_settings(facts).items() if name not in before.insecure)

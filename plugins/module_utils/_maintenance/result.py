@@ -92,17 +92,28 @@ def _details(turn: Turn, outcome: Outcome, terms: Terms, whole: bool) -> Iterato
     is_planned = check and not (turn.is_idle or turn.is_done)
     if turn.pods:
         yield f"{'evict' if check else 'evicted'} {some(map(str, turn.pods), len(turn.pods) if whole else 4)}"
-    yield from (f"{'set ' * check}{each.setting} {each.current} → {each.wanted}" for each in turn.bios)
+    verb = "set" if check or turn.is_done else "asked for"
+    yield from (f"{verb} {each.setting} {each.current} → {each.wanted}" for each in turn.bios)
     yield from turn.events
-    if is_planned and turn.changed and operation == START:
-        yield "cordon" + ", and power off" * terms.power_off
-        yield from ["taint as out of service, since it is dead"] * (terms.power_off and not turn.node.ready)
-    elif is_planned and turn.changed and is_out(turn.node):
-        yield f"carry on from: {next(_standing(turn, terms))}"
+    if is_planned and turn.changed:
+        yield from _intentions(turn, operation, terms)
     elif is_out(turn.node):
         yield from _standing(turn, terms)
-    elif (turn.is_done or (is_planned and turn.changed and operation == END)) and turn.node.cordoned:
-        yield "keep the cordon that it had before" if check else "still cordoned, as it was before"
+    elif turn.is_done and turn.node.cordoned:
+        yield "still cordoned, as it was before"
+
+
+def _intentions(turn: Turn, operation: str, terms: Terms) -> Iterator[str]:
+    if operation == END:
+        yield "prove that it is back, and " + ("keep the cordon that it had" if turn.node.cordoned else "uncordon")
+    elif operation != START and is_out(turn.node):
+        yield f"carry on; it is {next(_standing(turn, terms))}"
+    else:
+        yield "reboot" if operation != START else "cordon" + ", and power off" * terms.power_off
+        if not turn.node.ready:
+            yield "not drain it, since it is not Ready" + ", but taint it as out of service" * (
+                operation == START and terms.power_off
+            )
 
 
 def _standing(turn: Turn, terms: Terms) -> Iterator[str]:

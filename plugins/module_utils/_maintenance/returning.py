@@ -7,17 +7,21 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 
+from .._bmc.control.bios_plan import BiosChange
 from .._bmc.control.remote import RemoteControl
 from .._bmc.control.state import MachineState
 from .._bmc.errors import ControlError
+from .._common.documents import dig
 from .._common.text import for_inventory
 from .._common.waiting import Backoff
 from .._kube.nodes import list_nodes, read_node
 from .._kube.workloads import drivers_on, list_daemon_sets, list_pods, load_workloads
 from .._model.maintenance import STARTING, STOPPING, Maintenance, is_out
+from .._model.marks import DEGRADED, HEALTH
 from .._model.node import Node
 from .._nodes.clusters import Rehearsal
 from .._nodes.hosts import Host
+from .._nodes.planning.claims import findings
 from .._nodes.planning.plan import Step
 from .job import Job
 from .outcome import SetbackError
@@ -58,6 +62,11 @@ def bring_back(outing: Outing) -> None:
     _prove(outing, settle=0)  # The reading may have taken minutes.
     darken(outing)
     _release(outing, host)
+    if dig(host.facts, HEALTH, "status") == DEGRADED:
+        outing.turn.events.append(f"health is {DEGRADED}: {findings(host.facts, HEALTH)}")
+        outing.job.warn(
+            f"{outing.server.name} is back, but {DEGRADED}, and keeps any fence: {findings(host.facts, HEALTH)}"
+        )
 
 
 def rejoining(job: Job, host: Host, node: Node, record: Maintenance) -> tuple[Node, Step | None]:
@@ -84,7 +93,8 @@ def _answer(outing: Outing, bmc: RemoteControl) -> MachineState:
             return bmc.state()
         except ControlError as error:
             if not (error.may_pass and waiting.goes_on("its BMC to answer")):
-                raise SetbackError(for_inventory(str(error)), "Its BMC could not be used", _ACCEPT) from None
+                remedy = _ACCEPT if outing.server.host.error else None
+                raise SetbackError(for_inventory(str(error)), "Its BMC could not be used", remedy) from None
         backoff.wait()
 
 
@@ -150,11 +160,7 @@ def _inspect(outing: Outing) -> Host:
             return None if outing.server.is_accepted else f"its BMC to answer ({str(host.error).rstrip('.')})"
         worse = list(deteriorations(record.hardware, host.facts)) if record.hardware else []
         plan = bios.plan_bios() if record.bios else None
-        worse += (
-            [f"{c.setting} is still {c.current}, although it was set to {c.wanted}" for c in plan.changes]
-            if plan
-            else []
-        )
+        worse += map(_not_taken, plan.changes if plan else ())
         if worse or outing.server.is_accepted:
             return None
         if plan and plan.refusals:
@@ -171,6 +177,11 @@ def _inspect(outing: Outing) -> Host:
     if worse:
         outing.job.warn("\n".join([f"maintenance_accept takes {outing.server.name} back in spite of this:", *listed]))
     return host
+
+
+def _not_taken(change: BiosChange) -> str:
+    pending = "; that is pending, so a later boot may still apply it" * change.is_pending
+    return f"{change.setting} is still {change.current}, although it was set to {change.wanted}{pending}"
 
 
 def _release(outing: Outing, host: Host) -> None:

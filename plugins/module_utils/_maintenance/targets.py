@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from .._common.errors import Problems
@@ -121,9 +121,15 @@ def _anothers(host: Host, node: Node, theirs: str, owner: str, index: NodeIndex)
         return str(error)
     if strangers := {theirs, record.owner if record else owner} - {owner}:
         return f"its nodes_owner is {min(strangers)}, and this inventory's is {owner}. Use that owner's inventory."
-    if index.is_takeover(host, node.name):
+    recorded = index.managed[node.name].host if node.name in index.managed else host.name
+    if record and (record.host == host.name or not index.is_takeover(host, node.name)):
+        return None
+    # A UUID is no proof here: it also agrees if bmc_address was copied from the Node's true host.
+    if recorded != host.name:
         return (
-            f"its Node is recorded as that of {index.managed[node.name].host}, and no UUID shows that {host.name} is "
-            "the same machine. Check the cluster. If the host was renamed, run metalpool.k8s.nodes first."
+            f"its Node is recorded as that of {recorded}, not {host.name}. Check the cluster, node_name and "
+            "bmc_address. If the host was renamed, run metalpool.k8s.nodes first."
         )
+    if node.name not in index.candidates(replace(host, facts=None)):
+        return f"only its BMC's UUID says that {host.name} is this Node. Check bmc_address, and confirm with node_name."
     return None

@@ -97,6 +97,14 @@ def test_a_host_needs_a_node_of_its_own():
     assert "recorded as that of a" in refusals["renamed"]
 
 
+def test_a_bmc_address_that_was_copied_from_another_host_does_not_make_it_that_server():
+    world = with_uuids(World().add("a"), a=(ONE, ONE))
+    world.hosts["new"], world.readings["new"] = {}, world.readings["a"]
+    assert "confirm with node_name" in agenda(world, "reboot", "new")[1]["new"]
+    world.run(limit="a")
+    assert "recorded as that of a" in agenda(world, "reboot", "new")[1]["new"]
+
+
 def test_waiving_the_uuid_for_reading_does_not_waive_it_for_writing():
     world = with_uuids(World().add("a", nodes_verify_uuid=False), a=(ONE, TWO))
     assert agenda(world, "start") == ("a", {})

@@ -58,10 +58,11 @@ def test_every_daemon_set_that_belongs_there_and_every_driver_is_awaited():
         (("storage bay1 Critical",), ("storage bay2 Critical",), True),
         (("storage bay1 Warning",), ("storage bay1 Critical",), True),
         (("storage bay1 Critical",), ("fans fan1 Warning",), True),
+        (("storage bay1 Critical",), ("storage bay1 Critical", "storage bay5 Warning"), True),
     ],
 )
 def test_worse_is_a_new_fault_but_not_a_repair_under_way(before, after, is_worse):
-    assert list(deteriorations(soundness(faulty(*before)), faulty(*after))) == list(after) * is_worse
+    assert list(deteriorations(soundness(faulty(*before)), faulty(*after))) == list(after[-1:]) * is_worse
 
 
 def test_a_part_that_has_vanished_or_a_setting_that_was_lost_is_worse():

@@ -53,6 +53,8 @@ class RemoteControl:
     progress: Progress = lambda message: None
     patience: float = 300.0
     check_mode: bool = False
+    # Raises if the write, which may come long after it was asked for, is no longer wanted.
+    before_write: Callable[[], None] = lambda: None
     has_changed: bool = field(default=False, init=False)
     last: MachineState | None = field(default=None, init=False)
 
@@ -107,6 +109,8 @@ class RemoteControl:
     def _take(self, step: Step) -> StepResult:
         pauses, may_have_acted = self._pauses(f"Waiting for the BMC of {self.server.name}", self.patience), False
         while True:
+            if step in WRITES:
+                self.before_write()
             try:
                 if step == "shut_down" and may_have_acted and (seen := self._once("read")).machine.shutdown_toggles:
                     return StepResult(True, seen.machine)
