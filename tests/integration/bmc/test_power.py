@@ -141,3 +141,15 @@ def test_a_missing_privilege_is_known_up_front_and_named_when_it_is_met(farm, co
             error = refusal(write, control_for(bmc, check_mode=check_mode))
             assert (error.kind, error.changed, privilege in str(error)) == ("privilege", False, True)
     assert [write.status for write in bmc.writes] == [403] * len(missing)
+
+
+def test_a_401_to_a_write_is_a_missing_privilege_unless_the_session_has_ended(bmc, control_for):
+    bmc.inject("unauthorized", on="ComputerSystem.Reset")
+    assert refusal(control_for(bmc).shut_down).kind == "privilege"
+    before_the_write = [method for method, _ in bmc.log].index("POST", 2)
+    bmc.clear()
+    control = control_for(bmc)
+    control.state()
+    bmc.sessions_end_at = {bmc.requests + before_the_write}
+    assert (control.shut_down(), bmc.done) == (True, ["GracefulShutdown"])
+    assert sum("Reset" in target for _, target in bmc.log) == 3

@@ -12,6 +12,7 @@ from ..._model.uuids import canonical_uuid
 from ..errors import BmcError, ControlError, ReadError, ResourceError, setting
 from ..fleet import unusable, visit_all
 from ..readers.machine import Machine, find_machine
+from ..resources import link_path, related
 from ..settings import Server
 from ..transport.logins import LoginGate
 from ..transport.session import Session, open_session
@@ -40,6 +41,7 @@ _SETTLED: dict[Step, tuple[str, ...]] = {
 }
 _NOT_NOW = ("InvalidOperationForSystemState", "UnableToModifyDuringSystemPOST")
 _LOOKS_AFTER_STAGING = 8
+_WHICH_LOGIN = f"If {setting('admin_username')} is set, it and {setting('admin_password')} were used instead."
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ def take_step(server: Server, step: Step, uuid: str | None = None, *, check_mode
 
     readings = visit_all([server], visit, 1, None)
     if error := readings.errors.get(server.name):
-        raise ControlError(error.kind, error.message, changed=any(session.writes for session in sessions))
+        message = f"{error.message} {_WHICH_LOGIN}" if error.kind == "auth" else error.message
+        raise ControlError(error.kind, message, changed=any(session.writes for session in sessions))
     result: StepResult = readings.servers[server.name]["result"]
     return result
 
@@ -173,9 +176,9 @@ class _Visit:
         try:
             send()
         except ResourceError as error:
-            if error.status == 401:
-                raise
-            if "privilege" in error.code.lower() or (error.status == 403 and not error.is_not_offered):
+            if error.status == 401:  # Some say that for a missing privilege. If the session has ended, this fails too.
+                self._session.exchange("GET", link_path(related(self._machine.root, "Systems")) or "")
+            if "privilege" in error.code.lower() or (error.status in (401, 403) and not error.is_not_offered):
                 raise BmcError("privilege", f"{account} {remedy}") from None
             cause = f"{self._server.address} did not {words}: {error}."
             if error.busy or error.is_stumble or error.status == 409 or error.code in _NOT_NOW:

@@ -156,6 +156,10 @@ class Session:
                 self._channel.deadline = deadline
 
     def _authenticate(self) -> None:
+        # A service without sessions may answer a request for one as it would a wrong password.
+        if self.root and related(self.root, "Sessions") is None and "SessionService" not in self.root:
+            self._use_basic_authentication()
+            return
         sessions = _session_path(link_path(related(self.root, "Sessions"))) or _SESSIONS
         credentials = {"UserName": self._server.username, "Password": self._server.password}
         try:
