@@ -60,6 +60,7 @@ class ModuleDocFragment:
         },
         requirements=_REQUIREMENTS,
         notes=[
+            "An iLO 4 needs proliantutils 2.6 or later.",
             "It takes O(sections), O(health_components) and O(spare_ports) only for its action group's sake.",
             "A task whose O(address) is its host's C(bmc_address) also gets that host's C(bmc_admin_username), "
             "C(bmc_admin_password) and C(bmc_system).",

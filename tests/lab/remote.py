@@ -29,7 +29,7 @@ def _parser():
     command("clear", "make them answer again", _on_bmcs("clear"), "machines")
     command("reboot", "reboot a machine from its operating system", _reboot, "name")
     command("boot-id", "print a machine's boot ID, or fail while it is down", _boot_id, "name")
-    command("power", "print whether a server is off, in post, booted or running, and its LED", _power, "name")
+    command("status", "print each server's power, locator LED and number of boots", _status, "machines")
     join = command("join", "add a machine", _join, "name")
     join.add_argument("description", nargs="?", default="{}", help="as in a lab file, such as '{server: {gpus: 1}}'")
     deploy = command("deploy", "add a Deployment", _deploy, "app")
@@ -60,9 +60,10 @@ def _boot_id(fleet, arguments):
     print(fleet.cluster.boot_id(arguments.name))
 
 
-def _power(fleet, arguments):
-    bmc = fleet.bmcs[arguments.name]
-    print(f"{bmc.host.phase}, locator {'lit' if bmc.is_lit else 'off'}")
+def _status(fleet, arguments):
+    for name in arguments.machines:
+        bmc = fleet.bmcs[name]
+        print(f"{name}: {bmc.host.phase}, locator {'lit' if bmc.is_lit else 'off'}, boots: {bmc.host.boots}")
 
 
 def _join(fleet, arguments):

@@ -17,6 +17,7 @@ DECIDING = (
     "_pools/*",
     "_bmc/facts.py",
     "_bmc/verdicts/*",
+    "_bmc/control/bios_plan.py",
     "_placement/[!r]*",
     "_drain/[!er]*",
     "_drain/room.py",

@@ -2,13 +2,16 @@
 
 import json
 import uuid
+from concurrent.futures import Future
+from dataclasses import replace
 
 import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from plugins.module_utils._bmc.control.module import arguments_of
+from plugins.module_utils._bmc.control.remote import RemoteControl
 from plugins.module_utils._bmc.control.tasks import BIOS, POWER
-from plugins.module_utils._bmc.settings import InvalidServerError
+from plugins.module_utils._bmc.settings import InvalidServerError, parse_admin_server
 from tests.lab.ansible import finish
 from tests.lab.bmc import build_server
 from tests.lab.bmc.accounts import ADMIN, ADMIN_PASSWORD
@@ -80,6 +83,29 @@ def test_staged_settings_still_need_their_reboot_when_the_task_is_repeated(farm,
     assert outcomes == [(False, False), (True, True), (True, True), (False, True)]
     assert results[1]["diff"] == results[2]["diff"]
     assert results[1]["diff"]["after"]["AssetTagProtection"] == "Locked"
+
+
+def test_each_step_does_on_a_jump_host_what_it_does_here(farm, control_for):
+    def start_module(host, module, arguments):
+        task, done = {"bmc_power": POWER, "bmc_bios": BIOS}[module], Future()
+        checked = ArgumentSpecValidator(arguments_of(task)).validate(json.loads(json.dumps(arguments)))
+        assert checked.error_messages == []
+        options = checked.validated_parameters
+        server = parse_admin_server("a", options, {"BMC_ADMIN_USERNAME": "other", "BMC_ADMIN_PASSWORD": "other"})
+        done.set_result(json.loads(json.dumps(task.run(RemoteControl(server), options))))
+        return done
+
+    def steps(via):
+        bmc = farm.add(build_server("a", hardened=False))
+        bmc.host.times.shutdown, bmc.host.hangs_in = 0, "post"
+        control = control_for(bmc, uuid=bmc.uuid)
+        control = replace(control, server=replace(control.server, via=via), start_module=start_module)
+        seen = [control.plan_bios(), control.stage_bios(), control.set_locator(True), control.set_locator(False)]
+        seen += [control.shut_down(), control.wait_until_off(20), control.power_on(), control.force_off()]
+        bmc.limit_admin("power")
+        return [*seen, control.missing_privileges(), bmc.done]
+
+    assert steps("bastion") == steps(None)
 
 
 def test_a_play_with_addresses_keeps_the_pins_the_proxy_and_the_groups_defaults(farm, start, saved, tmp_path):

@@ -9,12 +9,16 @@ from importlib.metadata import version
 
 import pytest
 from proliantutils.ilo.ribcl import RIBCLOperations
+from proliantutils.rest.v1 import RestConnectorBase
 from sushy.connector import Connector
 
+from plugins.module_utils._bmc.control.remote import RemoteControl
+from plugins.module_utils._bmc.errors import ControlError
 from plugins.module_utils._bmc.fleet import read_servers
 from plugins.module_utils._bmc.settings import parse_server
 from tests.lab import binaries
 from tests.lab.bmc import build_server
+from tests.lab.bmc.accounts import ADMIN, ADMIN_PASSWORD
 
 READ = """
 import json, sys
@@ -25,6 +29,14 @@ from plugins.module_utils._bmc.settings import parse_server
 readings = read_servers([parse_server("ilo4", json.load(sys.stdin), {})])
 assert not readings.errors, readings.errors
 print(readings.servers["ilo4"]["health"]["status"], *(f"{name}=={version(name)}" for name in sys.argv[1:]))
+"""
+CHANGE = """
+import json, sys
+from plugins.module_utils._bmc.control.remote import RemoteControl
+from plugins.module_utils._bmc.settings import parse_server
+
+control = RemoteControl(parse_server("ilo4", json.load(sys.stdin), {}))
+control.stage_bios(), control.shut_down(), control.wait_until_off(60), control.power_on(), control.force_off()
 """
 
 
@@ -62,6 +74,24 @@ def test_an_ilo4_is_read_over_our_connection(release, farm):
         text=True,
     )
     assert done.stdout.split() == ["Degraded", *specs], done.stderr
+
+
+def test_an_ilo4_is_changed_from_proliantutils_2_6_on_and_left_alone_before(farm):
+    bmc = farm.add(build_server("old", generation=4, hardened=False), self_signed=True)
+
+    def change(release):
+        return subprocess.run(
+            [sys.executable, "-c", CHANGE],
+            input=json.dumps(options(bmc, fingerprint=bmc.fingerprint, username=ADMIN, password=ADMIN_PASSWORD)),
+            cwd=binaries.ROOT,
+            env=os.environ | {"PYTHONPATH": str(binaries.libraries(oldest("sushy"), release))},
+            capture_output=True,
+            text=True,
+        ).stderr
+
+    assert ("pip install proliantutils" in change(oldest("proliantutils")), bmc.writes) == (True, [])
+    errors = change("proliantutils==2.6.0")
+    assert bmc.done == ["bios", "secure-boot", "bios", "PushPowerButton", "On", "ForceOff"], errors
 
 
 def test_the_cluster_is_reached_on_the_oldest_urllib3_and_kubernetes(fleet, cluster, tmp_path):
@@ -124,3 +154,11 @@ def test_a_proliantutils_without_its_sender_costs_only_ilo4_and_sends_nothing(fa
 def test_a_proliantutils_that_passes_its_sender_by_sends_nothing(farm, ilo4, own_requests):
     assert read(farm, ilo4).servers[ilo4.address]["health"]["status"] == "Unknown"
     assert own_requests == []
+
+
+def test_a_proliantutils_without_its_rest_sender_changes_nothing(farm, ilo4, monkeypatch):
+    monkeypatch.delattr(RestConnectorBase, "_rest_op")
+    server = parse_server("old", options(ilo4, ca_path=farm.ca_path, username=ADMIN, password=ADMIN_PASSWORD), {})
+    with pytest.raises(ControlError, match=f"pip install proliantutils=={version('proliantutils')}"):
+        RemoteControl(server).shut_down()
+    assert ilo4.writes == []

@@ -154,7 +154,7 @@ def _value(change: BiosChange, view: BiosView) -> str | int | bool:
     rule = view.rule(change.attribute)
     if rule.is_read_only:
         raise InvalidValueError("it is read-only. Take it out of the baseline, or set what it depends on")
-    return _as_this_bios_spells(change.wanted, view.current[change.attribute], rule.choices)
+    return _as_this_bios_spells(change.wanted, view.current.get(change.attribute), rule.choices)
 
 
 def _check_secure_boot(switch: bool | None, view: BiosView) -> None:

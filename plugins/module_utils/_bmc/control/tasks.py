@@ -109,7 +109,7 @@ def _set_bios(control: RemoteControl, options: _Options) -> dict[str, Any]:
     before = {change.setting: change.current for change in changes}
     return {
         "bios": {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(plan).items()},
-        "reboot_required": bool(plan.changes) and (plan.is_staged or options["state"] == "staged"),
+        "reboot_required": control.has_changed or plan.is_staged,
         "diff": {"before": before, "after": {change.setting: change.wanted for change in changes}},
     }
 

@@ -15,9 +15,9 @@ def ris_operations(session: Session) -> Any:
     ris = require("proliantutils.ilo.ris", "proliantutils", "Changing an iLO 4")
     # As in ribcl.py: no host and no login, so that it can send nothing by itself.
     operations = ris.RISOperations("", None, None, cacert=True)
-    if not hasattr(operations, "_rest_op"):
+    if not (hasattr(operations, "_rest_op") and hasattr(operations, "set_bios_settings")):  # The second is from 2.6.
         remedy = f"Install one that can: {sys.executable} -m pip install proliantutils==2.16.3"
-        raise BmcError("dependency", f"This proliantutils cannot use our connection to the iLO. {remedy}")
+        raise BmcError("dependency", f"This proliantutils cannot change an iLO over our connection. {remedy}")
 
     def exchange(method: str, path: str, headers: object, body: object) -> tuple[int, object, Resource]:
         response = session.exchange(method, path, body)
