@@ -1,82 +1,54 @@
 ---
-# Each part runs only where the inventory configures it, and otherwise says that it is skipped.
-- name: Keep the Nodes in line with their hardware and the inventory
-  # Ansible takes an empty inventory for a success. This has the role refuse it, and still passes --syntax-check.
+- name: Plan the whole site, and then bring it in line
+  # localhost stands for the parts that hold for the whole cluster, so that --limit can leave them out.
+  # Ansible takes an empty inventory for a success. This has the action refuse it, and still passes --syntax-check.
   hosts: >-
-    {{ 'all' if groups.all else 'localhost' if ansible_limit is undefined
+    {{ 'localhost:all' if groups.all or ansible_limit is undefined
        else undef('The inventory has no hosts. Check it with: ansible-inventory --graph, and the same -i.') }}
   gather_facts: false
   run_once: true
   strategy: linear
   vars:
     _metalpool_fails_later: true
+  tags: [always]  # The action picks its parts from the tags: a task with all of theirs vanishes when one is skipped.
   tasks:
-    - name: Apply, and leave what was held or unreadable for the end
-      ansible.builtin.import_role:
-        name: metalpool.k8s.nodes
-        tasks_from: apply
-      tags: [nodes]
+    - name: Check every part, and only then write
+      metalpool.k8s.site:
+      vars:
+        ansible_become: false
+        ansible_connection: local
+      register: site_result
 
-    - name: Note the hosts at fault, and the planned pools for the charts
+    - name: Publish the plan for a workflow's later steps
+      ansible.builtin.set_stats:
+        data:
+          metalpool_plan_digest: "{{ site_result.digest | default(omit) }}"
+          metalpool_plan_summary: "{{ site_result.summary }}"
+          metalpool_plan_approve: "{{ site_result.approve }}"
+          nodes_plan_digest: "{{ site_result.parts.nodes.digest | default(omit) }}"
+          nodes_plan_summary: "{{ site_result.parts.nodes.table | default(omit) }}"
+        per_host: false
+        aggregate: false
+      when: site_result.parts | length > 0
+      no_log: "{{ ansible_verbosity > 0 }}"  # Ansible would then print it all again.
+
+    - name: Leave each part's result for later plays
       ansible.builtin.set_fact:
-        _metalpool_left_to_fail: "{{ nodes_result.blame | default({}) }}"
-        metalpool_planned_nodes: "{{ nodes_result.planned | default({}) }}"
+        nodes_result: "{{ site_result.parts.nodes | default(omit) }}"
+        control_plane_result: "{{ site_result.parts.control_plane | default(omit) }}"
+        node_sitter_result: "{{ site_result.parts.node_sitter | default(omit) }}"
+        stackable_result: "{{ site_result.parts.stackable | default(omit) }}"
+        flink_result: "{{ site_result.parts.flink | default(omit) }}"
+      when: site_result.parts | length > 0
+      no_log: true
+
+    - name: Note the hosts at fault, and the planned Nodes
+      ansible.builtin.set_fact:
+        _metalpool_left_to_fail: "{{ site_result.blame | default({}) }}"
+        metalpool_planned_nodes: "{{ site_result.planned }}"
       delegate_to: "{{ hostvars.localhost.inventory_hostname }}"  # An inventory may call it 127.0.0.1.
       delegate_facts: true
       no_log: true  # With -v, Ansible would print the failure twice.
-      tags: [always]
-
-- name: Stop at once for bad input, or a cluster that cannot be used
-  ansible.builtin.import_playbook: plays/fail.yml
-  vars:
-    _metalpool_is_last: false
-
-- name: Open or close the control plane
-  ansible.builtin.import_playbook: control_plane.yml
-  tags: [control_plane]
-
-- name: Prepare for the charts
-  hosts: localhost
-  gather_facts: false
-  tasks:
-    # Ansible skips a play on localhost without a word when --limit leaves that out, so a later play looks for this.
-    - name: Note that the cluster-wide plays run
-      ansible.builtin.set_fact:
-        _metalpool_site_reached_localhost: true
-      tags: [always]
-
-    - name: Let a check run judge the charts against the planned control plane too
-      ansible.builtin.set_fact:
-        metalpool_planned_nodes: "{{ control_plane_result.planned }}"
-      when: control_plane_result is defined
-      no_log: true  # With -v, Ansible would print every planned label.
-      tags: [always]
-
-- name: Install node-sitter
-  ansible.builtin.import_playbook: node_sitter.yml
-  tags: [node_sitter]
-
-- name: Install Stackable
-  ansible.builtin.import_playbook: stackable.yml
-  tags: [stackable]
-
-- name: Install Flink
-  ansible.builtin.import_playbook: flink.yml
-  tags: [flink]
-
-- name: Say what --limit has skipped, if anything
-  hosts: "{{ [] if hostvars.localhost._metalpool_site_reached_localhost | default(false) else 'all' }}"
-  gather_facts: false
-  run_once: true
-  strategy: linear
-  tasks:
-    - name: Name the skipped parts
-      ansible.builtin.debug:
-        msg: >-
-          The control plane, node-sitter, Stackable and Flink were skipped, since they hold for the whole cluster.
-          To include them, add localhost to --limit.
-      when: ansible_run_tags | intersect(['all', 'control_plane', 'node_sitter', 'stackable', 'flink']) | length > 0
-      tags: [always]
 
 - name: Conclude
   ansible.builtin.import_playbook: plays/fail.yml

@@ -5,16 +5,9 @@
 
 from __future__ import annotations
 
-from ..module_utils._charts.any_chart import VARIABLES, read_release
-from ..module_utils._charts.settings import ChartSettings
-from ..module_utils._common.variables import Variables
-from ..plugin_utils._chart_action import SHARED, ChartAction, Job
+from ..plugin_utils._chart_action import ChartAction
+from ..plugin_utils._cluster_parts import CHART
 
 
 class ActionModule(ChartAction):
-    PARAMETERS = VARIABLES
-    VARIABLES = (*PARAMETERS, *SHARED)
-
-    def read(self, variables: Variables, settings: ChartSettings) -> Job:
-        release = read_release(variables, settings)
-        return lambda run: run.deploy([release])
+    ROLE, VARIABLES = CHART, CHART.variables

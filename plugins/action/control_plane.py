@@ -5,36 +5,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
-from ..module_utils._common import values
-from ..module_utils._common.errors import Problems
-from ..module_utils._common.variables import Variables, names_of
-from ..module_utils._control_plane.result import ControlPlaneResult
-from ..module_utils._control_plane.run import run_control_plane
-from ..module_utils._control_plane.settings import ControlPlaneSettings
-from ..module_utils._kube.settings import Access
-from ..module_utils._model.planned import PLANNED_NODES, describe_planned
-from ..plugin_utils._action import CLUSTER, ControllerAction
-from ..plugin_utils._inventory import Inventory
+from ..plugin_utils._chart_action import ClusterAction
+from ..plugin_utils._cluster_parts import CONTROL_PLANE
 
 
-class ActionModule(ControllerAction):
-    VARIABLES = (ControlPlaneSettings, Access, CLUSTER)
-
-    def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
-        variables = Variables(inventory.cluster_settings(names_of(*self.VARIABLES)), problems)
-        settings, connection = (
-            variables.load(ControlPlaneSettings, access=variables.load(Access)),
-            variables.get(CLUSTER),
-        )
-        earlier = Variables(inventory.variables(str(task_vars["inventory_hostname"]), [PLANNED_NODES]), problems)
-        planned: dict[str, Any] = earlier.read(PLANNED_NODES, values.mapping, {})
-        self.refuse_bad_input(inventory, problems, is_configured=settings.workloads is not None)
-        if settings.workloads is None:
-            return ControlPlaneResult().as_result() | {"planned": planned}
-        with self.connected(connection) as client:
-            outcome = run_control_plane(client, settings, bool(self._task.check_mode), self.progress, planned)
-        planned |= describe_planned(change.after for change in outcome.changes if self._task.check_mode)
-        return outcome.as_result(diff=bool(self._task.diff)) | {"planned": planned}
+class ActionModule(ClusterAction):
+    ROLE, VARIABLES = CONTROL_PLANE, CONTROL_PLANE.variables

@@ -5,18 +5,9 @@
 
 from __future__ import annotations
 
-from functools import partial
-
-from ..module_utils._apps.flink.run import run_flink
-from ..module_utils._apps.flink.settings import SKIPPED, VARIABLES, read_flink
-from ..module_utils._charts.settings import ChartSettings
-from ..module_utils._common.variables import Variables
-from ..plugin_utils._chart_action import SHARED, ChartAction, Job
+from ..plugin_utils._chart_action import ChartAction
+from ..plugin_utils._cluster_parts import FLINK
 
 
 class ActionModule(ChartAction):
-    VARIABLES = (*VARIABLES, *SHARED)
-
-    def read(self, variables: Variables, settings: ChartSettings) -> Job | str:
-        flink = read_flink(variables, settings)
-        return partial(run_flink, flink) if flink else SKIPPED
+    ROLE, VARIABLES = FLINK, FLINK.variables

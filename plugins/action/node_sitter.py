@@ -5,29 +5,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from functools import partial
-from typing import Any
-
-from ..module_utils._apps.node_sitter.run import run_node_sitter
-from ..module_utils._apps.node_sitter.settings import SKIPPED, VARIABLES, read_node_sitter
-from ..module_utils._charts.settings import ChartSettings
-from ..module_utils._common.errors import Problems
-from ..module_utils._common.variables import Variables
-from ..plugin_utils._chart_action import SHARED, ChartAction, Job
-from ..plugin_utils._inventory import Inventory
+from ..plugin_utils._chart_action import ChartAction
+from ..plugin_utils._cluster_parts import NODE_SITTER
 
 
 class ActionModule(ChartAction):
-    VARIABLES = (*VARIABLES, *SHARED)
-    _hosts: Iterable[Variables] = ()
-
-    def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
-        self._hosts = (
-            Variables(inventory.variables(host, ["node_taints"]), problems, host) for host in inventory.all_hosts
-        )
-        return super().perform(inventory, task_vars, problems)
-
-    def read(self, variables: Variables, settings: ChartSettings) -> Job | str:
-        sitter = read_node_sitter(variables, settings, self._hosts)
-        return partial(run_node_sitter, sitter) if sitter else SKIPPED
+    ROLE, VARIABLES = NODE_SITTER, NODE_SITTER.variables

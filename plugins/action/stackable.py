@@ -5,20 +5,9 @@
 
 from __future__ import annotations
 
-from functools import partial
-
-from ..module_utils._apps.stackable.run import run_stackable
-from ..module_utils._apps.stackable.settings import VARIABLES, read_platform
-from ..module_utils._charts.settings import ChartSettings
-from ..module_utils._common.variables import Variables
-from ..plugin_utils._chart_action import SHARED, ChartAction, Job
+from ..plugin_utils._chart_action import ChartAction
+from ..plugin_utils._cluster_parts import STACKABLE
 
 
 class ActionModule(ChartAction):
-    VARIABLES = (*VARIABLES, *SHARED)
-
-    def read(self, variables: Variables, settings: ChartSettings) -> Job | str:
-        platform = read_platform(variables, settings)
-        if platform is None:
-            return "stackable_release is not set, so Stackable is left alone"
-        return partial(run_stackable, platform)
+    ROLE, VARIABLES = STACKABLE, STACKABLE.variables

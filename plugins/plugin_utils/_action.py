@@ -75,7 +75,7 @@ class ControllerAction(ActionBase):
         """Returns the task's result. Its `table` or `lines` and its `warnings` are displayed.
 
         What is under `whole` is displayed instead with -v. Its `failures`, each a `Failure`, fail the run at its end.
-        One that has `failed` stops it, with its `msg` and any `next_runs`.
+        Its `stops` stop it, and so does one that has `failed`, with its `msg` and any `next_runs`.
         """
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -85,22 +85,29 @@ class ControllerAction(ActionBase):
         self.invocation = invocation(task_vars, declared(*self.VARIABLES))
         problems = Problems()
         inventory = Inventory(self._task, self._templar, task_vars, problems, declared(*self.VARIABLES))
-        stop: Failure | None = None
-        result: dict[str, Any] = {"changed": False}
         try:
             with _stopping_tidily():
                 result = self.perform(inventory, task_vars, problems)
-        except InvalidInputError as error:
-            located = InvalidInputError(error.problems, partial(place_of, inventory, self.invocation))
-            stop = located.as_failure(len(task_vars["ansible_play_batch"]), self.invocation.variables)
         except MetalpoolError as error:
-            stop = error.as_failure()
+            result = {"changed": False, "stops": [self.failure_of(error, inventory, task_vars)]}
+        stops = result.pop("stops", [])
         if result.pop("failed", False):
-            stop = Failure(result["msg"], next_runs=result.pop("next_runs", ()))
-        self._show(result)
-        return self._concluded(result, stop, task_vars)
+            stops = [Failure(result["msg"], next_runs=result.pop("next_runs", ()))]
+        self.show(result)
+        written = run_file("written")
+        if result.get("changed") and not self._task.check_mode:
+            written.touch()
+        return self._concluded(result, [each.after_writes() if written.exists() else each for each in stops], task_vars)
 
-    def _show(self, result: dict[str, Any]) -> None:
+    def failure_of(self, error: MetalpoolError, inventory: Inventory, task_vars: Mapping[str, Any]) -> Failure:
+        if not isinstance(error, InvalidInputError):
+            return error.as_failure()
+        located = InvalidInputError(error.problems, partial(place_of, inventory, self.invocation))
+        fleet = frozenset(inventory.all_hosts).intersection(task_vars["ansible_play_batch"])
+        return located.as_failure(len(fleet), self.invocation.variables)
+
+    def show(self, result: dict[str, Any]) -> None:
+        """Takes out of the result what is only there to be shown."""
         whole = result.pop("whole", None)
         if not self._task.no_log:
             show(whole if whole and self.is_verbose else result.get("table") or result.get("lines", ()))
@@ -108,36 +115,43 @@ class ControllerAction(ActionBase):
             Display().warning(warning_shown(warning, self.is_verbose))
         result["_ansible_verbose_override"] = Display().verbosity < _SHOWS_RESULT
 
-    def _concluded(self, result: dict[str, Any], stop: Failure | None, task_vars: Mapping[str, Any]) -> dict[str, Any]:
+    def _concluded(self, result: dict[str, Any], stops: list[Failure], task_vars: Mapping[str, Any]) -> dict[str, Any]:
         """The two variables are set by our roles and playbooks. In the user's own task, it fails as any module does."""
-        failures = [stop] if stop else result.get("failures")
+        deferred, stop = result.get("failures", ()), bool(stops)
+        failures = [*stops, *deferred]
         if not failures:
             return result
         host, run_once = str(task_vars["inventory_hostname"]), bool(self._task.run_once)
         in_run = frozenset(task_vars["ansible_play_batch"] if run_once else [host])
         # Whatever stopped the run must be put right before the next, so none of it is left out.
-        blame = blame_for(failures, self.invocation, task_vars, in_run, in_full=self.is_verbose or bool(stop))
-        blame.update(stops=bool(stop), run_once=run_once)
+        blame = blame_for(failures, self.invocation, task_vars, in_run, in_full=self.is_verbose or stop)
+        blame.update(stops=stop, run_once=run_once)
         later = task_vars.get("_metalpool_fails_later")
         there_is_no_later = later and not _SKIP_THE_FAILURE.isdisjoint(self.invocation.skip_tags)
         if there_is_no_later or (stop and task_vars.get("_metalpool_fails_briefly")):
             show(() if self._task.no_log else blame["lines"])
             fail_host(host, blame["hosts"].get(host))
+        if deferred:
+            result["failures"] = [each.spelled(self.invocation) for each in deferred]
         if not stop:
-            return result | {"failures": [each.spelled(self.invocation) for each in failures], "blame": blame}
+            return result | {"blame": blame}
         return result | {"msg": blame["msg"]} | ({"blame": blame} if later else {"failed": True})
 
     @property
     def is_verbose(self) -> bool:
         return bool(Display().verbosity)
 
-    def refuse_bad_input(self, inventory: Inventory, problems: Problems, is_configured: bool = True) -> None:
+    def refuse_bad_input(self, inventory: Inventory, problems: Problems) -> None:
+        self.note_slips(inventory, problems, is_configured=True)
+        problems.raise_if_any()
+
+    @staticmethod
+    def note_slips(inventory: Inventory, problems: Problems, is_configured: bool) -> None:
         """Call once the variables are read. A role that is not configured is stopped only by a slip in its own."""
         judge_slips(inventory.slips.values(), problems, lambda slip: is_configured or not slip.has_our_prefix)
         for tag, meant in misspelt_tags(inventory.skipped_tags, inventory.own_tags).items():
             if is_configured:
                 problems.add(None, "--skip-tags", f"{tag} skips nothing; did you mean {meant}?")
-        problems.raise_if_any()
 
     @staticmethod
     def progress(message: str) -> None:

@@ -1,41 +1,39 @@
-"""The base of the actions that install charts."""
+"""The base of the actions that have one part, which holds for the whole cluster."""
 
 from __future__ import annotations
 
-import os
-from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from ansible.plugins.loader import module_loader
-
-from ..module_utils._charts.helm.program import KubernetesCore
-from ..module_utils._charts.result import ChartResult
-from ..module_utils._charts.run import ChartRun, Mode, run_charts
-from ..module_utils._charts.settings import ChartSettings, read_settings
+from ..module_utils._common import values
 from ..module_utils._common.errors import Problems
-from ..module_utils._common.variables import Declarations, Variables, names_of
+from ..module_utils._common.variables import Variables, names_of
 from ..module_utils._model.planned import PLANNED_NODES
-from ._action import CLUSTER, ControllerAction
+from ..module_utils._site.parts import SitePart
+from ._cluster_parts import ChartRole, ControlPlaneRole
 from ._internals.executor import identity_of
 from ._inventory import Inventory
 from ._once import once_among
-
-Job = Callable[[ChartRun], None]
-SHARED: Declarations = (ChartSettings, CLUSTER)
+from ._planning import PlanningAction
 
 
-class ChartAction(ControllerAction):
-    """`PARAMETERS` are the variables that differ from call to call, and may use the play's facts."""
+class ClusterAction(PlanningAction):
+    ROLE: ControlPlaneRole | ChartRole
 
-    PARAMETERS: Declarations = ()
+    def planned_earlier(self, inventory: Inventory, host: str, problems: Problems) -> dict[str, Any]:
+        return Variables(inventory.variables(host, [PLANNED_NODES]), problems).read(PLANNED_NODES, values.mapping, {})
 
-    @abstractmethod
-    def read(self, variables: Variables, settings: ChartSettings) -> Job | str:
-        """Returns the work to do, or says why there is none. It is started only if `variables` had no problem."""
+    def open_parts(
+        self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems, opened: ExitStack
+    ) -> Sequence[SitePart]:
+        open_part = self.ROLE.read(self, inventory, str(task_vars["inventory_hostname"]), problems)
+        problems.raise_if_any()
+        return [open_part(opened)]
 
+
+class ChartAction(ClusterAction):
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         """Hosts that ask for the same get one run between them."""
         work = partial(super().run, tmp, task_vars)
@@ -47,21 +45,3 @@ class ChartAction(ControllerAction):
         environment = self._templar.template(task.environment)
         asked = (identity_of(task), given, unusable, environment, task.check_mode, task.diff)
         return once_among(task_vars["ansible_play_batch"], host, repr(asked), work)
-
-    def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
-        own = [*names_of(*self.PARAMETERS), PLANNED_NODES]
-        given = inventory.cluster_settings([name for name in names_of(*self.VARIABLES) if name not in own])
-        given |= inventory.variables(str(task_vars["inventory_hostname"]), own)
-        variables = Variables(given, problems)
-        settings, connection = read_settings(variables), variables.get(CLUSTER)
-        job = self.read(variables, settings)
-        self.refuse_bad_input(inventory, problems, is_configured=not isinstance(job, str))
-        if isinstance(job, str):
-            return ChartResult(lines=[job]).as_result()
-
-        module = module_loader.find_plugin("kubernetes.core.helm")
-        core = KubernetesCore.at(Path(module).parents[2] if module else None)
-        mode = Mode(bool(self._task.check_mode), bool(self._task.diff), self.progress)
-        with self.connected(connection) as client:
-            outcome = run_charts(job, client, settings, core, mode, os.environ)
-        return outcome.as_result() | ({"next_runs": outcome.failure.next_runs} if outcome.failure else {})

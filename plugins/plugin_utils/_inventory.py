@@ -13,7 +13,7 @@ from ..module_utils._common.errors import Problems, RerunError
 from ..module_utils._common.failures import NextRun
 from ..module_utils._common.slips import meant_by
 from ..module_utils._common.text import some
-from ..module_utils._common.variables import Variable
+from ..module_utils._common.variables import Declarations, Variable, declared
 from ._internals.variables import find_host, task_variables
 from ._slips import UNKNOWN, Slip
 from ._yaml_spelling import SpellingCheck
@@ -38,6 +38,8 @@ class Inventory:
         task_vars: Mapping[str, Any],
         problems: Problems,
         ours: Sequence[Variable] = (),
+        tags: Collection[str] = (),
+        first_having: dict[str, str] | None = None,
     ) -> None:
         """Among the variables of each host that is read, it notes the `slips` for `ours`."""
         self.slips: dict[str, Slip] = {}
@@ -51,13 +53,21 @@ class Inventory:
         # An AWX slice gets only its share of the hosts. Its one sign is a workflow named after its own template.
         workflow = task_vars.get("awx_workflow_job_name")
         self.is_slice = workflow is not None and workflow == task_vars.get("awx_job_template_name")
-        self._first_having: dict[str, str] = {}
+        self._first_having = {} if first_having is None else first_having
+        self._tags = set(tags)
         self._task = task
         self._templar = templar
         self._problems = problems
         self._spelling = SpellingCheck(task.get_loader().get_text_file_contents)
         # Keyed by identity, since the hosts of a group share one object. Holding the original keeps its id taken.
         self._constants: dict[int, tuple[object, object]] = {}
+
+    def part(self, tag: str, ours: Declarations, hosts: Sequence[str]) -> Inventory:
+        """As it would be for a task with that `tag` in a play of those `hosts`, where one does the work of many."""
+        task_vars = {**self._task_vars, "ansible_play_batch": hosts}
+        return Inventory(
+            self._task, self._templar, task_vars, self._problems, declared(*ours), [tag], self._first_having
+        )
 
     @cached_property
     def play_hosts(self) -> list[str]:
@@ -72,7 +82,7 @@ class Inventory:
 
     @property
     def own_tags(self) -> set[str]:
-        return {str(tag) for level in self._levels() for tag in level.tags}
+        return self._tags | {str(tag) for level in self._levels() for tag in level.tags}
 
     def variables(self, host: str, names: Collection[str]) -> dict[str, Any]:
         """Those of `names` that the host has, templated and as plain Python values."""

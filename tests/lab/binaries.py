@@ -36,6 +36,11 @@ def openssh():
     return _installed("openssh==10.5p1", "nss_wrapper==1.1.16")
 
 
+def ci_tools():
+    """The folder that holds curl and jq."""
+    return _installed("curl==8.23.0", "jq==1.8.2")
+
+
 def newest_python():
     """One that the newest ansible-core runs on."""
     return _installed("python==3.13.16") / "python"

@@ -26,6 +26,8 @@ DECIDING = (
     "_nodes/guards/*",
     "_nodes/settings.py",
     "_control_plane/plan.py",
+    "_site/plan.py",
+    "_site/markdown.py",
     *(f"_maintenance/{name}.py" for name in ("guards", "plan", "proof", "rolls", "signs", "targets")),
     *(
         f"_charts/{name}.py"

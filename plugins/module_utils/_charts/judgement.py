@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from .._common.text import some
 from .._model.node import Json, Node
+from .._model.ownership import RecordedHold, read_records
+from .._nodes.planning.changes import MOVE, sets_label
 from .._placement.explanation import explanation
 from .._placement.fit import Placement, Subject, placements
 from .._placement.manifests import workloads_in
@@ -17,6 +19,7 @@ from .target import Target, taints_among
 from .values import selector_paths
 
 FILL_THE_POOL = "run the nodes playbook first, or mark the pool `external: true` if something else fills it."
+APPROVE_THE_MOVE = "Approve that with nodes_approve."
 
 
 @dataclass
@@ -68,7 +71,29 @@ def judge_fit(workload: Subject, target: Target, nodes: Collection[Node], judgem
         details = explanation(placements([workload], [*members, *expected]))[1:]
         judgement.problems.append("\n".join([f"{workload.title} fits no Node of {target}.", *details]))
     else:
-        judgement.problems.append(f"{workload.title} fits no Node: there is none in {target}.\n  Fix: {FILL_THE_POOL}")
+        judgement.problems.append(
+            f"{workload.title} fits no Node: there is none in {target}.\n  Fix: {_to_fill(target, nodes)}"
+        )
+
+
+def held_out_of(pools: Iterable[Pool], nodes: Collection[Node]) -> dict[str, RecordedHold]:
+    """The Nodes whose move into one of the pools is held, where that leaves the pool empty."""
+    labels = [label for pool in pools if not any(map(pool.contains, nodes)) for label in pool.selector.items()]
+    records, _damaged = read_records({node.name: node for node in nodes})
+    return {
+        name: hold
+        for name, record in sorted(records.items())
+        if (hold := record.held.get(MOVE))
+        if any(sets_label(hold.change, key, value) for key, value in labels)
+    }
+
+
+def _to_fill(target: Target, nodes: Collection[Node]) -> str:
+    held = held_out_of(target.pools, nodes)
+    if not held:
+        return FILL_THE_POOL
+    guards = " and ".join(sorted({guard for hold in held.values() for guard in hold.guards}))
+    return f"the {guards} guard holds the move of {some(held, 5)} into it. {APPROVE_THE_MOVE}"
 
 
 def _judge_cover(placement: Placement, target: Target, members: Iterable[Node], judgement: Judgement) -> None:

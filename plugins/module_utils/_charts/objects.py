@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from http import HTTPStatus
 
+from .._common.documents import dig
 from .._common.errors import MetalpoolError
 from .._common.hiding import Secrets
 from .._kube.client import ApiError
@@ -29,10 +30,17 @@ class ObjectChange:
     after: Json | None = field(repr=False)
     is_exact: bool = False
 
+    @property
+    def verb(self) -> str:
+        return "create" if self.before is None else "delete" if self.after is None else "update"
+
+    @property
+    def within(self) -> str | None:
+        found: str | None = dig(self.before or self.after, "metadata", "namespace")
+        return found
+
     def __str__(self) -> str:
-        verb = "create" if self.before is None else "delete" if self.after is None else "update"
-        within = (self.before or self.after or {}).get("metadata", {}).get("namespace")
-        return f"{verb} {changes.title(self.manifest)}" + (f" in {within}" if within else "")
+        return f"{self.verb} {changes.title(self.manifest)}" + (f" in {self.within}" if self.within else "")
 
     def diffs(self, secrets: Secrets) -> list[changes.Diff]:
         before, after = (changes.indexed(filter(None, [each]), self.namespace) for each in (self.before, self.after))
@@ -69,8 +77,11 @@ def preview(objects: Objects, manifest: Json, namespace: str, excused: Collectio
 
 
 def _is_namespaced(objects: Objects, manifest: Json) -> bool:
+    """Of the kinds that an operator is yet to define, the classes are the ones that hold for the whole cluster."""
     resource = objects.resource(manifest)
-    return resource.namespaced if resource else "namespace" in manifest["metadata"]
+    if resource:
+        return resource.namespaced
+    return "namespace" in manifest["metadata"] or not manifest["kind"].endswith("Class")
 
 
 def with_encoded_data(manifest: Json) -> Json:

@@ -14,7 +14,6 @@ from .._kube.objects import Objects
 from .._model.node import Json, Node
 from . import changes
 from .drift import REPAIR, Drift, DriftFinder
-from .helm.program import Helm
 from .helm.sources import Charts
 from .installed import Installed, Record
 from .judgement import judge
@@ -66,6 +65,14 @@ class ReleasePlan:
         release = None if self.release.absent else self.made or self.installed
         return release.objects if release else ()
 
+    @property
+    def notes(self) -> list[str]:
+        return [
+            *self.reasons,
+            *([f"keep {some(map(changes.title, self.to_keep))}"] if self.to_keep else []),
+            *([f"make {some(map(changes.title, self.to_replace))} anew"] if self.to_replace else []),
+        ]
+
     def writes(self, repairs: bool) -> bool:
         return self.verb is not None or (repairs and bool(self.drift))
 
@@ -80,12 +87,7 @@ class ReleasePlan:
         if self.verb is None:
             state = f"{version} is installed, but has drifted" if self.drift else f"{version} is up to date"
             return f"{self.release}: {'not installed' if self.release.absent else state}"
-        notes = [
-            *self.reasons,
-            *([f"keep {some(map(changes.title, self.to_keep))}"] if self.to_keep else []),
-            *([f"make {some(map(changes.title, self.to_replace))} anew"] if self.to_replace else []),
-        ]
-        return f"{self.release}: {self.verb} {version}" + (f" ({'; '.join(notes)})" if notes else "")
+        return f"{self.release}: {self.verb} {version}" + (f" ({'; '.join(self.notes)})" if self.notes else "")
 
     def diffs(self) -> list[changes.Diff]:
         namespace = self.release.namespace
@@ -104,10 +106,10 @@ class Planner:
     """Safe to share between threads."""
 
     def __init__(
-        self, client: Client, objects: Objects, helm: Helm, nodes: Collection[Node], settings: ChartSettings
+        self, client: Client, objects: Objects, charts: Charts, nodes: Collection[Node], settings: ChartSettings
     ) -> None:
-        self._client, self._objects, self._helm, self._nodes, self._settings = client, objects, helm, nodes, settings
-        self._charts = Charts(helm)
+        self._client, self._objects, self._nodes, self._settings = client, objects, nodes, settings
+        self._charts, self._helm = charts, charts.helm
         self.drift_finder = DriftFinder(client, objects)
 
     def plan(self, release: Release, installed: Installed | None) -> ReleasePlan:

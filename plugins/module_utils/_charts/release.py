@@ -154,6 +154,7 @@ class Release:
     `inherited` are those that someone set by hand, which stay theirs. `inspect` yields what is wrong with the
     rendered chart. `unplaced` are patterns of workloads that may run anywhere. `crds` says what happens to those in
     `crds/`: create, upgrade or skip. Objects of the `kept` kinds outlive their removal from the chart.
+    `leaves` are patterns for the names of the CRDs and generated Secrets that an uninstall leaves behind.
     `advice` ends the refusal of a workload that the placement did not reach. `subcharts` are those that
     need placing too, and `as_text` the fields that the chart takes as text; rendering finds both.
     """
@@ -171,6 +172,7 @@ class Release:
     unplaced: tuple[str, ...] = ()
     crds: str = "create"
     kept: tuple[str, ...] = ()
+    leaves: tuple[str, ...] = ()
     absent: bool = False
     advice: str = "Set its placement in the values."
     subcharts: tuple[Path, ...] = ()

@@ -16,7 +16,8 @@ _ON_LOCALHOST = ("control_plane", "explain", "flink", "node_sitter", "stackable"
 _WORKFLOW, _WORKFLOW_STEPS = " plan, approve, apply", ("plan", "apply")
 # Variables that ask one playbook for one thing, and mean nothing, or too much, in another command.
 _FOR_ONE_RUN = re.compile(
-    r"(report|explain|trust)_.*|nodes_(approve|apply_digest)|maintenance_(?!timeout$|settle$|max_nodes$).*"
+    r"(report|explain|trust)_.*|nodes_(approve|apply_digest)|metalpool_(apply_digest|plan_.*|fail_on_changes)"
+    r"|maintenance_(?!timeout$|settle$|max_nodes$).*"
 )
 # In place of a playbook: list the inventory's hosts.
 INVENTORY = "ansible-inventory"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, zip_longest
 
 from .commands import Invocation
@@ -36,6 +36,9 @@ class NextRun:
         return [f"{self.purpose}:", f"  {command}"]
 
 
+NEW_PLAN = NextRun("To see the new plan", check=True)
+
+
 @dataclass(frozen=True)
 class Failure:
     """`hosts` are those at fault, each with a few words for its line in Ansible's output."""
@@ -43,6 +46,10 @@ class Failure:
     text: str
     hosts: Mapping[str, str] = field(default_factory=dict)
     next_runs: Sequence[NextRun] = ()
+
+    def after_writes(self) -> Failure:
+        """Whatever refuses to go on knows only of its own writes, not of those that came before it in the run."""
+        return replace(self, text=re.sub(r"^Nothing was ", "Nothing more was ", self.text, flags=re.MULTILINE))
 
     def ending(self, run: Invocation | None) -> list[str]:
         return [line for each in self.next_runs or [NextRun()] for line in each.lines(run)]

@@ -29,12 +29,16 @@ class Change:
     after: Node
     reason: str
 
-    def __str__(self) -> str:
+    @property
+    def summary(self) -> str:
         steps = [f"remove the taint {taint}" for taint in self.before.taints if taint not in self.after.taints]
         steps += [f"add the taint {taint}" for taint in self.after.taints if taint not in self.before.taints]
         if self.before.annotations != self.after.annotations:
             steps.append(f"{'remember' if MEMORY in self.after.annotations else 'forget'} that a worker has joined")
-        return f"{self.before.name}: {', '.join(steps)} ({self.reason})"
+        return ", ".join(steps)
+
+    def __str__(self) -> str:
+        return f"{self.before.name}: {self.summary} ({self.reason})"
 
 
 @dataclass(frozen=True)

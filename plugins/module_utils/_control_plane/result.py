@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,8 @@ from .._common.text import printable
 from .._model.node import Node
 from .._model.pod import Pod
 from .plan import MEMORY, Change
+
+EVICTED_SINCE = "it does not tolerate the control-plane taint"
 
 
 @dataclass
@@ -21,8 +24,14 @@ class ControlPlaneResult:
     warnings: tuple[str, ...] = ()
     error: str | None = None
 
+    @property
+    def essence(self) -> str:
+        """What a person approves. Pod names don't count."""
+        changes = sorted((change.before.name, change.summary) for change in self.changes)
+        return json.dumps([changes, sorted({pod.node or "" for pod in self.evicted})])
+
     def as_result(self, diff: bool = False) -> dict[str, Any]:
-        evictions = (f"{pod.node}: evict {pod} (it does not tolerate the control-plane taint)" for pod in self.evicted)
+        evictions = (f"{pod.node}: evict {pod} ({EVICTED_SINCE})" for pod in self.evicted)
         done = [printable(str(step)) for step in (*self.changes, *evictions)]
         result: dict[str, Any] = {
             "changed": bool(done),

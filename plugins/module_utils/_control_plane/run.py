@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from .._common.errors import MetalpoolError
+from .._common.errors import MetalpoolError, RerunError
+from .._common.failures import NEW_PLAN
 from .._drain.budgets import foresee
 from .._drain.eviction import EvictionError, evict, eviction_obstacle, list_budgets
 from .._kube.client import Client
@@ -28,8 +29,9 @@ def run_control_plane(
     check_mode: bool,
     progress: Callable[[str], None],
     planned: Mapping[str, Json] | None = None,
+    approved: str | None = None,
 ) -> ControlPlaneResult:
-    """A check run sees the Nodes as `planned` by an earlier play."""
+    """A check run sees the Nodes as `planned` by an earlier part. Given a check's essence, it writes only that."""
     check_cluster_id(client, settings.access.cluster_id)
     version = server_version(client)
     forecast = _forecast(client, settings, version, planned if check_mode and planned else {})
@@ -43,6 +45,11 @@ def run_control_plane(
 
     outcome = ControlPlaneResult()
     with held_lease(client, settings.access.lease_namespace, settings.access.lease_wait, progress) as lease:
+        if approved and _forecast(client, settings, version, {}).essence != approved:
+            raise RerunError(
+                "Nothing was written: the plan for the control plane has changed since it was approved.",
+                NEW_PLAN,
+            )
         try:
             plan = _write_taints(client, settings, version, lease, outcome)
             pods = _pods_to_evict(client, settings, plan, outcome)

@@ -25,7 +25,10 @@ _SUMMARIES = {
 }
 
 
-def failures_of(outcome: NodesResult, nodes: Sequence[NodeChanges], check_mode: bool) -> list[Failure]:
+def failures_of(
+    outcome: NodesResult, nodes: Sequence[NodeChanges], check_mode: bool, goes_on: bool = True
+) -> list[Failure]:
+    """A run that never `goes_on` past its plan has let nothing through."""
     survey = outcome.plan.survey
     policy = survey.policy
     hosts = {name: draft.host.name for name, draft in survey.drafts.items()}
@@ -33,10 +36,11 @@ def failures_of(outcome: NodesResult, nodes: Sequence[NodeChanges], check_mode: 
     texts = [*outcome.failures, *survey.failures]
     failures = [Failure(text, {} if number else at_fault) for number, text in enumerate(texts)]
     if outcome.plan.holds:
-        failures.append(_held([node for node in nodes if node.holds], policy, check_mode))
+        rest = f" Everything else {'would go' if check_mode else 'went'} through."
+        failures.append(_held([node for node in nodes if node.holds], policy, rest if goes_on else ""))
     if survey.unexcused and policy.on_unreadable == "fail":
         failures.append(unreadable_bmcs(survey))
-    if policy.fail_on_degraded and (degraded := _newly_degraded(nodes, policy)).hosts:
+    if goes_on and policy.fail_on_degraded and (degraded := _newly_degraded(nodes, policy)).hosts:
         failures.append(degraded)
     return failures
 
@@ -56,7 +60,7 @@ def unreadable_bmcs(survey: Survey) -> Failure:
     )
 
 
-def _held(nodes: Sequence[NodeChanges], policy: Policy, check_mode: bool) -> Failure:
+def _held(nodes: Sequence[NodeChanges], policy: Policy, rest: str) -> Failure:
     changes: dict[tuple[str, str], list[str]] = defaultdict(list)
     hosts = {}
     for node in nodes:
@@ -66,7 +70,7 @@ def _held(nodes: Sequence[NodeChanges], policy: Policy, check_mode: bool) -> Fai
         if node.draft:
             guards = " and ".join(dict.fromkeys(hold.guard for hold in node.holds))
             hosts[node.draft.host.name] = f"A change to its Node is held ({guards})"
-    lines = [f"Guards held these changes. Everything else {'would go' if check_mode else 'went'} through."]
+    lines = [f"Guards held these changes.{rest}"]
     for (guard, why), held in changes.items():
         lines += [f"- {guard.capitalize()} guard: {why}.", *held]
 

@@ -13,6 +13,8 @@ from .planning.changes import Edit
 from .planning.draft import Draft
 from .run import NodesResult
 
+EVICTED = "evicted"
+
 
 @dataclass
 class NodeChanges:
@@ -41,7 +43,7 @@ def by_node(outcome: NodesResult) -> list[NodeChanges]:
         if emptied := nodes.get(pod.node or ""):
             emptied.changed = True
             loss = f", which loses the data in its emptyDir {', '.join(pod.empty_dirs)}" if pod.empty_dirs else ""
-            emptied.events.append(f"evicted {pod}{loss}")
+            emptied.events.append(f"{EVICTED} {pod}{loss}")
     for node in nodes.values():
         if node.before.cordoned != node.after.cordoned:
             node.events.append("cordoned for its drain" if node.after.cordoned else "lifted the cordon of a drain")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from .._common.errors import InvalidInputError, MetalpoolError, Problem, RerunError
-from .._common.failures import NextRun
+from .._common.failures import NEW_PLAN
 from .._common.text import some
 from .._common.waiting import Progress
 from .._drain.run import Drain
@@ -17,6 +17,7 @@ from .._kube.lease import held_lease
 from .._kube.nodes import list_nodes
 from .._kube.settings import Access
 from .._model.node import Node
+from .._model.planned import Gone
 from .._model.pod import Pod
 from .._model.workloads import Workloads
 from .clusters import Cluster, LiveCluster, Rehearsal
@@ -35,11 +36,18 @@ _DRAIN_REMEDY = "No further Node is drained in this run. Let the pods leave, or 
 
 @dataclass(frozen=True)
 class Fleet:
-    """The hosts of this run. `inventory` is None where the rest of it is not known."""
+    """The hosts of this run. `inventory` is None where the rest of it is not known.
+
+    What is `gone` was removed earlier in the run, or would be, so no guard protects it.
+    """
 
     hosts: Sequence[Host]
     policy: Policy
     inventory: WholeInventory | None = None
+    gone: Gone = field(default_factory=Gone)
+
+    def approving(self, names: Iterable[str]) -> Fleet:
+        return replace(self, policy=replace(self.policy, approved=self.policy.approved.union(names)))
 
     def survey(self, nodes: Mapping[str, Node], now: int, earlier: Survey | None = None) -> Survey:
         return survey_fleet(self.hosts, nodes, self.policy, now, self.inventory, earlier)
@@ -50,7 +58,7 @@ class Fleet:
         if not needs_workloads and survey.relabels:
             daemon_sets = cluster.daemon_sets()
             needs_workloads = any(leaving(draft, daemon_sets) for draft in survey.drafts.values())
-        return make_plan(survey, cluster.workloads() if needs_workloads else Workloads(), may_drain)
+        return make_plan(survey, self.gone.out_of(cluster.workloads()) if needs_workloads else Workloads(), may_drain)
 
     def problems(self, client: Client) -> list[Problem]:
         """What is wrong with the hosts, given the cluster's Nodes."""
@@ -113,7 +121,7 @@ def _rehearse(client: Client, fleet: Fleet, digest: str | None) -> NodesResult:
         raise RerunError(
             f"Nothing was written: the plan has changed since it was approved, from {digest} to {outcome.digest}. "
             "The hardware, the Nodes or the inventory differ. Plan again with --check, and approve that.",
-            NextRun("To see the new plan", check=True),
+            NEW_PLAN,
         )
     return outcome
 

@@ -2,33 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from .._common import values
 from .._common.errors import InvalidValueError
+from .._common.files import destination
 from .._common.variables import Variables, variable
 from .baseline import BASELINE, FirmwareBaseline, read_baseline
-
-
-@values.kind("path")
-def _destination(value: object) -> Path:
-    if not isinstance(value, str) or values.as_switch(value) is not None:
-        raise InvalidValueError(f"expected the path of the file to write, not {value!r}")
-    try:
-        path = values.path(value).resolve()
-        if path.exists() and not path.is_file():
-            raise InvalidValueError(f"{value} is a folder or a device; name a file")
-        if not path.parent.is_dir():
-            raise InvalidValueError(f"the folder {path.parent} does not exist on the controller; create it first")
-    except InvalidValueError:
-        raise
-    except (OSError, RuntimeError, ValueError) as error:
-        raise InvalidValueError(f"cannot be used as a path ({error}); choose another") from None
-    if not os.access(path.parent, os.W_OK):
-        raise InvalidValueError(f"this user may not write to the folder {path.parent}; choose another")
-    return path
 
 
 def _rows(value: object) -> int | None:
@@ -41,11 +22,11 @@ def _rows(value: object) -> int | None:
 @dataclass(frozen=True)
 class ReportSettings:
     json: Path | None = variable(
-        "report_json", _destination, None, "A JSON file to write, with everything that the report knows."
+        "report_json", destination, None, "A JSON file to write, with everything that the report knows."
     )
-    csv: Path | None = variable("report_csv", _destination, None, "A CSV file to write, with one row for each host.")
+    csv: Path | None = variable("report_csv", destination, None, "A CSV file to write, with one row for each host.")
     html: Path | None = variable(
-        "report_html", _destination, None, "An HTML page to write. It needs no other file, and makes no request."
+        "report_html", destination, None, "An HTML page to write. It needs no other file, and makes no request."
     )
     rows: int | None = variable(
         "report_rows",

@@ -217,6 +217,25 @@ argument_specs:
         default: 15m
         description: How long to wait for another run to release the Lease. In seconds, or as a time
           such as V(10m).
+      metalpool_plan_json:
+        type: path
+        description: A file to write the plan to as JSON, also in check mode.
+      metalpool_plan_markdown:
+        type: path
+        description: A file to write the plan to as a pull request's comment, also in check mode.
+      metalpool_fail_on_changes:
+        type: bool
+        default: false
+        description: Fails a check run if anything would change.
+      metalpool_apply_digest:
+        type: str
+        description: The digest of an approved check run. If the plan has changed since, nothing is
+          written.
+      metalpool_plan_for_approval:
+        type: bool
+        default: false
+        description: Has a check run plan what the guards hold as if it were approved, and list it,
+          instead of failing. That plan's digest lets exactly those Nodes through.
       node_name:
         type: str
         description: The exact name of the host's Node. By default, C(kube_override_hostname) or the

@@ -6,7 +6,7 @@ import uuid
 from contextlib import contextmanager
 
 from plugins.module_utils._charts.helm.program import KubernetesCore
-from plugins.module_utils._charts.run import Mode, run_charts
+from plugins.module_utils._charts.run import Mode, chart_store, run_charts
 from plugins.module_utils._charts.settings import read_settings
 from plugins.module_utils._common.errors import Problems
 from plugins.module_utils._common.variables import Variables
@@ -19,7 +19,7 @@ _CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 
 @contextmanager
 def workshop(cluster, client, environment, read):
-    """`read` is the action's method of that name. Afterwards, whatever the charts made is removed."""
+    """`read` makes the job from the variables. Afterwards, whatever the charts made is removed."""
     try:
         yield Workshop(cluster, client, environment, read)
     finally:
@@ -42,7 +42,8 @@ class Workshop:
         settings = read_settings(variables)
         job = self._read(variables, settings)
         variables.problems.raise_if_any()
-        return run_charts(job, self.client, settings, CORE, Mode(check, diff=True), self.environment).as_result()
+        with chart_store(self.client, settings, CORE, self.environment) as charts:
+            return run_charts(job, self.client, settings, charts, Mode(check, diff=True)).as_result()
 
     def converge(self, **given):
         result = self.run(**given)

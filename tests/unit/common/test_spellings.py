@@ -81,6 +81,7 @@ BY_ENDING = {
     ("bmc_fingerprint",): [[*text("ab" * 32), ":".join(["AB"] * 32)]],
     ("metalpool_cluster",): [tree({"context": "production", "validate_certs": False})],
     ("nodes_max_disruption",): [number(3), [*text("25%"), "25 %"]],
+    ("metalpool_apply_digest",): [text("p1-0123456789abcdef.fedcba9876543210")],
     ("report_rows",): [number(3), text("all")],
     ("stackable_release",): [text("26.3.0")],
     ("stackable_kubelet_dir",): [text("/var/lib/kubelet")],

@@ -143,6 +143,7 @@ def read_flink(variables: Variables, settings: shared.ChartSettings) -> Flink | 
         version=version,
         slots=(Slot(given.pool or shared.NOWHERE, ("operatorPod",)),),
         values=given.own_values,
+        leaves=("*.flink.apache.org",),
         absent=given.absent,
     )
     series = series_of(version) or NEWEST

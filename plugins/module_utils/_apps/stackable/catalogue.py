@@ -14,6 +14,7 @@ PRODUCTS = (
     *("opa", "opensearch", "spark-k8s", "superset", "trino", "zookeeper"),
 )
 DRIVERS = {"secret": "secrets.stackable.tech", "listener": "listeners.stackable.tech"}
+CA_SECRET = "secret-provisioner-tls-ca"
 _DOMAIN = ".stackable.tech"
 _GROUPS = {
     "authentication": "commons",
@@ -115,6 +116,12 @@ def parse_operators(version: Version, value: object) -> tuple[str, ...]:
 
 def chart_of(operator: str) -> str:
     return f"{operator}-operator"
+
+
+def left_by(operator: str) -> tuple[str, ...]:
+    """Patterns for its CRDs, and for the CA that the secret operator generates."""
+    groups = [group for group, owner in _GROUPS.items() if owner == operator] or [operator]
+    return (*(f"*.{group}{_DOMAIN}" for group in groups), *[CA_SECRET] * (operator == "secret"))
 
 
 def operator_of(api_version: str) -> str | None:

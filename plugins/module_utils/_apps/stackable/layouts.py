@@ -14,7 +14,7 @@ from ..._common.errors import InvalidValueError
 from ..._model.node import Json
 from ..._model.pod import Constraints
 from ..._placement.manifests import pod_with
-from .catalogue import DRIVERS, Version, chart_of
+from .catalogue import DRIVERS, Version, chart_of, left_by
 from .settings import Platform
 
 _CONTROLLER = {"secret": "controllerService", "listener": "csiProvisioner"}
@@ -69,6 +69,7 @@ def release_of(platform: Platform, operator: str, installed: Installed | None, m
         unplaced=("Job/*-secret-migration",) if migrate_ca else (),
         crds="upgrade",
         kept=_CLASSES,
+        leaves=left_by(operator),
         absent=operator in platform.unwanted,
         advice="Set its placement in stackable_values, or upgrade this collection.",
     )

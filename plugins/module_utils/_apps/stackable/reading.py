@@ -28,7 +28,7 @@ def if_permitted(run: ChartRun) -> Iterator[None]:
     try:
         yield
     except ApiError as error:
-        if error.status != HTTPStatus.FORBIDDEN or not run.mode.check:
+        if error.status != HTTPStatus.FORBIDDEN or not run.mode.only_looks:
             raise
         run.outcome.warnings.append(f"The check is incomplete. {error}")
 

@@ -15,7 +15,7 @@ from ..._common.documents import dig
 from ..._common.text import some
 from ..._model.node import Node
 from ..._pools.startup_taint import once_started
-from .catalogue import BASE, DRIVERS, PRODUCTS, chart_of
+from .catalogue import BASE, CA_SECRET, DRIVERS, PRODUCTS, chart_of
 from .drivers import Foothold, Usage, foothold_for
 from .layouts import declared_for_driver, release_of
 from .reading import if_permitted, read_usage
@@ -25,7 +25,7 @@ from .running import ProductWatch, verify_drivers
 from .settings import Platform
 
 # Where releases before 24.11 kept the CA, whichever namespace the operator was in.
-_OLD_CA = "/api/v1/namespaces/default/secrets/secret-provisioner-tls-ca"
+_OLD_CA = f"/api/v1/namespaces/default/secrets/{CA_SECRET}"
 
 
 def run_stackable(platform: Platform, run: ChartRun) -> None:

@@ -192,7 +192,7 @@ class ProductWatch:
 
 def _can_verify(run: ChartRun) -> bool:
     """In check mode, how things are says nothing once something is to change."""
-    return run.settings.wait and not (run.mode.check and run.outcome.changed)
+    return run.settings.wait and not (run.mode.rehearses or (run.mode.check and run.outcome.changed))
 
 
 def _timeout(run: ChartRun) -> int:

@@ -31,13 +31,17 @@ class Charts:
     """Safe to share between threads. The user's own Helm settings are read, but never written."""
 
     def __init__(self, helm: Helm) -> None:
-        self._helm = helm
+        self.helm = helm
         self._indexed: dict[Source, dict[str, str] | MetalpoolError] = {}
+        self._pulled: dict[tuple[Source, str, str | None], Path] = {}
         self._lock = threading.Lock()
 
     def fetch(self, release: Release) -> Chart:
         is_local = not (release.source.is_oci or release.source.is_repository)
-        chart = _read(_locate(release) if is_local else self._pull(release))
+        key = (release.source, release.chart, release.version)
+        if not (is_local or key in self._pulled):
+            self._pulled[key] = self._pull(release)
+        chart = _read(_locate(release) if is_local else self._pulled[key])
         if chart.name != release.chart:
             raise MetalpoolError(f"{chart.path} is the chart {chart.name}, not {release.chart}. Correct the source.")
         if is_local and release.version and release.version.removeprefix("v") != chart.version.removeprefix("v"):
@@ -47,7 +51,7 @@ class Charts:
         return chart
 
     def _pull(self, release: Release) -> Path:
-        source, folder = release.source, Path(tempfile.mkdtemp(dir=self._helm.scratch))
+        source, folder = release.source, Path(tempfile.mkdtemp(dir=self.helm.scratch))
         flags = [f"--destination={folder}", *([f"--version={release.version}"] if release.version else [])]
         if source.ca_path:
             ca_file = Path(source.ca_path).expanduser()
@@ -58,7 +62,7 @@ class Charts:
             if source.is_oci:
                 self._pull_from_registry(source, release.chart, flags)
             else:
-                self._helm.run("pull", f"source/{release.chart}", *flags, environ=self._repository(source))
+                self.helm.run("pull", f"source/{release.chart}", *flags, environ=self._repository(source))
         except MetalpoolError as error:
             said = Secrets([{"password": source.password}]).scrub(str(error))
             hints = (hint for sign, hint in _HINTS if re.search(sign, said))
@@ -70,11 +74,11 @@ class Charts:
     def _pull_from_registry(self, source: Source, chart: str, flags: list[str]) -> None:
         environ = {}
         if source.username:
-            environ["HELM_REGISTRY_CONFIG"] = self._helm.private_file(registry_config(source))
+            environ["HELM_REGISTRY_CONFIG"] = self.helm.private_file(registry_config(source))
         transport = [f"--ca-file={source.ca_path}"] if source.ca_path else []
         transport += ["--plain-http"] if source.plain_http else []
         reference = f"{source.location.removesuffix(f'/{chart}')}/{chart}"
-        self._helm.run("pull", reference, *flags, *transport, environ=environ)
+        self.helm.run("pull", reference, *flags, *transport, environ=environ)
 
     def _repository(self, source: Source) -> dict[str, str]:
         """The settings under which Helm knows the repository as `source`. Its index is downloaded once."""
@@ -83,11 +87,11 @@ class Charts:
                 entry = {"name": "source", "url": source.location, "username": source.username}
                 entry |= {"password": source.password, "caFile": source.ca_path}
                 environ = {
-                    "HELM_REPOSITORY_CONFIG": self._helm.private_file(json.dumps({"repositories": [entry]})),
-                    "HELM_REPOSITORY_CACHE": tempfile.mkdtemp(dir=self._helm.scratch),
+                    "HELM_REPOSITORY_CONFIG": self.helm.private_file(json.dumps({"repositories": [entry]})),
+                    "HELM_REPOSITORY_CACHE": tempfile.mkdtemp(dir=self.helm.scratch),
                 }
                 try:
-                    said = self._helm.run("repo", "update", environ=environ)
+                    said = self.helm.run("repo", "update", environ=environ)
                     if "Unable to get an update" in said:  # Helm 3 exits with 0 all the same.
                         raise MetalpoolError(f"Helm says: {said}")
                     self._indexed[source] = environ

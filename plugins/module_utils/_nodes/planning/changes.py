@@ -78,6 +78,14 @@ class Edit:
         return f"{self.summary} ({self.comment})" if self.comment else self.summary
 
 
+def sets_label(summaries: str, key: str, value: str) -> bool:
+    """Whether the summaries of some edits, as a hold records them, give the label that value."""
+    return any(
+        each == f"+{key}={value}" or (each.startswith(f"{key} ") and each.endswith(f" → {value}"))
+        for each in summaries.split(", ")
+    )
+
+
 @dataclass(frozen=True)
 class Classifier:
     """Looks at all of one Node's `edits`, since a key that goes while another comes has been renamed.
