@@ -43,7 +43,7 @@ class Writer:
     def set_attributes(self, attributes: Mapping[str, object]) -> None:
         with _library_errors():
             if self._machine.is_ilo4:
-                ris_operations(self._session).set_bios_settings(dict(attributes))
+                ris_operations(self._session).set_bios_settings(dict(attributes), only_allowed_settings=False)
                 return
             bios = _sushy(".resources.system.bios").Bios(self._connector, link_path(bios_link(self._machine)))
             # Only with a time does iDRAC make the job without which it applies nothing.
