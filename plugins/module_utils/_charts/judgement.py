@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from .._common.text import some
+from .._model.maintenance import is_out
 from .._model.node import Json, Node
 from .._model.ownership import RecordedHold, read_records
 from .._nodes.planning.changes import MOVE, sets_label
@@ -61,7 +62,7 @@ def judge_fit(workload: Subject, target: Target, nodes: Collection[Node], judgem
         if target.every_node and workload.kind == "DaemonSet":
             _judge_cover(placement, target, members, judgement)
         return
-    if out := [node.name for node in members if admits(once_back(node), workload.constraints)]:
+    if out := [node.name for node in members if is_out(node) and admits(once_back(node), workload.constraints)]:
         judgement.warnings.append(f"{workload.title} has no Node until {some(out, 5)} is back from maintenance.")
         return
     expected = [_future_node(pool, workload) for pool in target.empty_pools(members)]

@@ -1,4 +1,5 @@
 import json
+from copy import deepcopy
 
 from plugins.module_utils._report.artifacts import as_artifacts
 from plugins.module_utils._report.terminal import summary, terminal_lines
@@ -16,7 +17,7 @@ def test_they_hold_the_report_as_it_is_shown_with_its_totals_and_troubles():
 
 
 def test_they_do_not_grow_with_the_fleet_and_keep_the_worst_and_the_totals():
-    report = datacentre_report()
+    report = deepcopy(datacentre_report())
     report["attention"] *= 20
     report["pools"] *= 200
     artifacts = as_artifacts(report)
