@@ -22,10 +22,10 @@ def expect(condition, what):
         sys.exit(f"The demo expected {what}, and that is not so.")
 
 
-def play(fleet, playbook, code=0):
+def play(fleet, playbook, *options, code=0):
     """Prints all that the playbook does, as a user with no ansible.cfg gets it."""
-    print(f"\n$ ansible-playbook -i inventory.yml metalpool.k8s.{playbook}", flush=True)
-    run = fleet.run(playbook=f"metalpool.k8s.{playbook}")
+    print(f"\n$ ansible-playbook metalpool.k8s.{playbook}", *options, flush=True)
+    run = fleet.run(*options, playbook=f"metalpool.k8s.{playbook}")
     print(run.output.rstrip(), flush=True)
     expect(run.code == code, f"the playbook to exit with {code}")
     return run
@@ -105,6 +105,45 @@ def install_on_pools(fleet):
     expect({pool for pool, _, pod in rows if pod.startswith("nifi")} == {"services"}, "NiFi's operator on services")
 
 
+def replace_a_disk(fleet):
+    data2, limit = fleet.bmcs["data2"], ("--limit", "data2.example.com")
+    heading(
+        "8. What still needs a person?",
+        "The report names data2's failed disk and old1's BIOS settings, each with the command that comes next.",
+    )
+    start = (*limit, "-e", "maintenance_reason=storage-fault")
+    commands = (" ".join(("maintenance_start", *start)), "harden --limit old1.example.com")
+    expect(play(fleet, "report").says(*commands), "the report to suggest the commands of the next steps")
+
+    heading("9. Take data2 out, and power it off", "The guards are asked first. Its locator LED then shows the way.")
+    play(fleet, "maintenance_start", *start, "-e", "maintenance_power_off=true")
+    kubectl(fleet, "get", "node", "data2")
+    expect(data2.host.phase == "off" and data2.is_lit, "data2 to be off, with its LED lit")
+
+    heading(
+        "10. The disk is replaced. Bring data2 back",
+        "It is uncordoned once it has booted, its CSI drivers are up and its hardware has been read again.",
+    )
+    data2.repair("disk")
+    play(fleet, "maintenance_end", *limit)
+    expect(fleet.cluster.labels("data2")["health"] == "OK" and is_in_service(fleet, "data2"), "data2 back, unfenced")
+
+
+def harden_a_bios(fleet):
+    heading(
+        "11. Harden old1's BIOS",
+        "Its pods move away, and one reboot sets the BIOS. Given a whole fleet, harden goes server by server.",
+    )
+    play(fleet, "harden", "--limit", "old1.example.com")
+    kubectl(fleet, "get", "nodes", "-L", "health,security")
+    expect(fleet.cluster.labels("old1")["security"] == "OK" and is_in_service(fleet, "old1"), "old1 back, hardened")
+    expect(fleet.bmcs["old1"].host.boots == 1, "one reboot")
+
+
+def is_in_service(fleet, name):
+    return not fleet.cluster.node(name)["spec"].get("unschedulable") and FENCE not in fleet.cluster.taints(name)
+
+
 def main():
     stop_on_signals()
     heading(
@@ -114,7 +153,7 @@ def main():
     )
     with running_lab(Path(__file__).with_name("demo.yml")) as fleet:
         chapters = (label_the_fleet, schedule_on_health, change_nothing, follow_a_fault, refuse_another_inventory)
-        for chapter in (*chapters, install_on_pools):
+        for chapter in (*chapters, install_on_pools, replace_a_disk, harden_a_bios):
             chapter(fleet)
     print("\nThe lab has stopped. `make lab` starts it for you to try things in.")
 

@@ -3,6 +3,8 @@
 charts: {from: folder, stackable: [26.3.0]}
 
 vars:
+  bmc_admin_username: operator
+  bmc_admin_password: lab-admin-secret
   metalpool_pools:
     - name: gpu
       match: {hardware.gpu.count: {ge: 1}}
@@ -15,6 +17,7 @@ vars:
       match: {hardware.health.components.storage: Critical}
       taints: ["hardware.metalpool/storage=critical:NoSchedule"]
   control_plane_workloads: auto
+  maintenance_settle: 2s # Instead of a minute.
   stackable_release: 26.3.0
   stackable_chart_source: "{{ lab_charts }}"
   stackable_operators: [nifi]

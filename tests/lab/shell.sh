@@ -7,6 +7,13 @@ The lab is up, and this shell reaches only its cluster. Try:
   kubectl get nodes -L health,security,nodepool
   lab fail fan data1        # lab --help lists the rest
 
+To replace data2's disk, and harden old1:
+
+  ansible-playbook metalpool.k8s.maintenance_start --limit data2.example.com -e maintenance_power_off=true
+  lab status data2; lab repair disk data2
+  ansible-playbook metalpool.k8s.maintenance_end --limit data2.example.com
+  ansible-playbook metalpool.k8s.harden --limit old1.example.com
+
 The inventory is $ANSIBLE_INVENTORY; edit it freely.
 From another terminal: export KUBECONFIG=$KUBECONFIG
 Leave the shell to stop the lab.
