@@ -4,9 +4,8 @@
 - name: Apply the plan that an earlier step of the workflow published
   ansible.builtin.import_playbook: metalpool.k8s.{{ 'site' if metalpool_plan_digest | default('') | trim else 'nodes' }}
   vars:
+    # It carries the approval of the plan's held changes too.
     metalpool_apply_digest: "{{ metalpool_plan_digest | default('') | trim }}"
-    # Not nodes_approve, which a survey's answer would override.
-    metalpool_apply_approve: "{{ metalpool_plan_approve | default([]) }}"
     nodes_apply_digest: >-
       {{ '' if metalpool_plan_digest | default('') | trim else nodes_plan_digest | default('') | trim
          or undef(hint='There is no plan to apply. Launch the workflow instead.') }}

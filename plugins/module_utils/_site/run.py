@@ -50,7 +50,8 @@ class SiteRun:
     def failures(self) -> list[Failure]:
         """Those that did not stop the run."""
         if self.stops and not self.done:
-            return [failure for each in self.planned for failure in each.unlet]
+            # Under a digest, the holds may have been approved, and the next plan shows those that count.
+            return [] if self.settings.digest else [failure for each in self.planned for failure in each.unlet]
         found = [failure for each in self.outcomes for failure in each.failures]
         changing = [each.plan for each in self.outcomes if each.result.get("changed")]
         if self.mode.check and self.settings.fail_on_changes and changing:

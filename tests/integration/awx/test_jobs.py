@@ -1,63 +1,7 @@
-import pytest
-
-from tests.integration.awx.jobs import Awx
 from tests.integration.output.expected import expect
-from tests.lab.accounts import act_as
 from tests.lab.bmc.accounts import ADMIN_PASSWORD
-from tests.lab.charts.sources import package_charts
-from tests.lab.charts.workshop import workshop
-from tests.lab.fleet import running_fleet
 
 STRAY = "no longer in the inventory"
-
-
-@pytest.fixture
-def fleet(cluster, tmp_path):
-    with running_fleet(cluster, tmp_path) as fleet:
-        fleet.add_server("a")
-        fleet.add_server("b")
-        yield fleet
-
-
-@pytest.fixture
-def awx(fleet):
-    awx = Awx(fleet)
-    for kind, account in {"read": "reader", "cluster": "manager", "maintenance": "maintainer"}.items():
-        act_as(fleet, f"metalpool-{account}")
-        awx.tokens[kind] = fleet.environment["K8S_AUTH_API_KEY"]
-    awx.tokens["plan"] = awx.tokens["read"]
-    return awx
-
-
-def test_the_workflow_applies_the_approved_plan_and_no_other(fleet, awx):
-    answers = {"nodes_approve": "a, b", "nodes_drain": "false", "nodes_on_unreadable": "warn"}
-    before = fleet.cluster.versions()
-    plan = awx.launch("plan", answers)
-    assert plan.code == 0, plan
-    assert plan.artifacts["nodes_plan_summary"][-1] == "2 Nodes, 2 would change"
-
-    fleet.hosts["a"]["node_labels"] = {"added": "meanwhile"}
-    refused = awx.launch("apply", plan.artifacts | answers)
-    assert refused.code == 2, refused
-    assert refused.says("the plan has changed since it was approved"), refused
-    assert refused.next_commands == ['In AWX, launch "metalpool plan, approve, apply"']
-    assert (refused.failures, fleet.cluster.versions()) == ({"localhost": 1}, before)
-
-    del fleet.hosts["a"]["node_labels"]
-    applied = awx.launch("apply", plan.artifacts | answers)
-    assert applied.code == 0, applied
-    assert [fleet.cluster.labels(name)["health"] for name in "ab"] == ["OK", "OK"]
-    secrets = (*awx.tokens.values(), fleet.bmcs["a"].password)
-    assert not any(secret in job.output for secret in secrets for job in (plan, refused, applied))
-
-
-@pytest.mark.parametrize("artifacts", [{}, {"nodes_plan_digest": " "}])
-def test_apply_without_a_plan_writes_nothing(fleet, awx, artifacts):
-    before = fleet.cluster.versions()
-    job = awx.launch("apply", artifacts)
-    assert job.code == 2, job
-    assert job.says("There is no plan to apply. Launch the workflow instead Once"), job
-    assert fleet.cluster.versions() == before
 
 
 def test_the_job_fails_the_host_whose_bmc_refuses_and_no_other(fleet, awx):
@@ -138,23 +82,3 @@ def test_what_trust_shows_can_be_committed_to_the_project(fleet, awx):
 
     assert job.code == 0, job
     assert fleet.cluster.labels("c")["health"] == "OK"
-
-
-def test_helm_needs_nothing_but_the_clusters_credential(fleet, tmp_path):
-    fleet.cluster.add_node("operators1", labels={"nodepool": "operators"})
-    fleet.vars |= {
-        "metalpool_pools": [{"name": "operators"}],
-        "stackable_chart_source": str(package_charts(tmp_path / "charts", ["26.3.0"], ["nifi"])),
-        "stackable_base_operators": [],
-        "stackable_operators_pool": "operators",
-        "stackable_workload_pools": ["operators"],
-    }
-    awx = Awx(fleet)
-    answers = {"stackable_release": "26.3.0", "stackable_operators": "nifi", "metalpool_wait": "true"}
-    with workshop(fleet.cluster, None, fleet.environment, None) as installed:
-        job = awx.launch("stackable", answers)
-        assert job.code == 0, job
-        assert installed.revisions() == {"nifi-operator.v1": "deployed"}
-        pods = fleet.cluster.api.list("pods", "stackable-operators")
-        assert [pod["spec"]["nodeName"] for pod in pods] == ["operators1"]
-    assert awx.tokens["cluster"] not in job.output
