@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: bmc_bios
 short_description: Set one server's BIOS to a baseline, from its next boot on
-version_added: 0.1.0
+version_added: 0.2.0
 description:
   - Leaves the settings of O(security_baseline) that differ pending, so that one reboot applies all. It never reboots.
   - It sets nothing if a setting is unknown, read-only or given a value that the BIOS does not offer, if Secure Boot is

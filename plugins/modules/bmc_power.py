@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: bmc_power
 short_description: Shut down, power on or reboot one server through its BMC, or light its locator LED
-version_added: 0.1.0
+version_added: 0.2.0
 description:
   - It asks the operating system to shut down, and never cuts the power unless O(force) or O(state=forced_off) says so.
   - It knows nothing of the cluster. For a Node, the playbook C(metalpool.k8s.reboot) drains it first.

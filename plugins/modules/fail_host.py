@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: fail_host
 short_description: Fail a host that one of the roles has found at fault
-version_added: 0.1.0
+version_added: 0.2.0
 description:
   - The roles and playbooks end with this action when something went wrong. It is of no use in other tasks.
   - It takes no options. It prints the failure once, as plain text, and gives each host one line.

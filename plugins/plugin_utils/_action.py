@@ -34,6 +34,8 @@ from ._slips import judge_slips, misspelt_tags
 _SHOWS_RESULT = 3
 # The tasks that fail with a `blame` are tagged `always`, which either of these in --skip-tags leaves out.
 _SKIP_THE_FAILURE = frozenset({"always", "tagged"})
+# The run_file that shows that an earlier task of the run has changed something.
+WRITTEN = "written"
 
 
 @values.kind("dict")
@@ -94,7 +96,7 @@ class ControllerAction(ActionBase):
         if result.pop("failed", False):
             stops = [Failure(result["msg"], next_runs=result.pop("next_runs", ()))]
         self.show(result)
-        written = run_file("written")
+        written = run_file(WRITTEN)
         if result.get("changed") and not self._task.check_mode:
             written.touch()
         return self._concluded(result, [each.after_writes() if written.exists() else each for each in stops], task_vars)

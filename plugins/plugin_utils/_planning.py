@@ -18,7 +18,7 @@ from ..module_utils._site.markdown import as_markdown
 from ..module_utils._site.parts import PartOutcome, Pass, SitePart
 from ..module_utils._site.run import SiteRun
 from ..module_utils._site.settings import PlanSettings, read_plan_settings
-from ._action import ControllerAction
+from ._action import WRITTEN, ControllerAction
 from ._inventory import Inventory
 from ._once import run_file
 
@@ -90,7 +90,7 @@ def _write_files(run: SiteRun, is_final: bool) -> None:
     with run_file(f"plan {settings.json} {settings.markdown}").open("a+", encoding="utf-8") as earlier:
         fcntl.flock(earlier, fcntl.LOCK_EX)
         earlier.seek(0)
-        own = document_of(run)
+        own = document_of(run, run_file(WRITTEN).exists())
         document = joined([*map(json.loads, earlier), own])
         if is_final:
             earlier.write(json.dumps(own) + "\n")

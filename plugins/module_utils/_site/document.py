@@ -12,7 +12,7 @@ from .run import SiteRun
 VERSION = 1
 
 
-def document_of(run: SiteRun) -> Json:
+def document_of(run: SiteRun, follows_writes: bool = False) -> Json:
     """A part that was written lists what was done, and any other what was planned."""
     shown = [*run.done, *run.planned[len(run.done) :]]
     parts = []
@@ -28,7 +28,7 @@ def document_of(run: SiteRun) -> Json:
                 "warnings": list(outcome.result.get("warnings", ())),
             }
         )
-    has_written = any(each.result.get("changed") for each in run.done)
+    has_written = follows_writes or any(each.result.get("changed") for each in run.done)
     return {
         "version": VERSION,
         "check": run.mode.check,

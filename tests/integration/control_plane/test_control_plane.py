@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plugins.module_utils._common.errors import MetalpoolError
+from plugins.module_utils._common.errors import MetalpoolError, RerunError
 from plugins.module_utils._control_plane import run as control_plane
 from plugins.module_utils._control_plane.plan import MEMORY
 from plugins.module_utils._control_plane.settings import ControlPlaneSettings as Settings
@@ -227,3 +227,13 @@ def test_the_playbook_lists_every_mistake(environment, tmp_path):
 
     assert result.code == 2, result
     assert result.says("did you mean forbid?", "control_plane_evict: holds for the whole cluster"), result
+
+
+def test_a_run_is_held_to_the_approved_plan(cluster, client):
+    add_control_plane(cluster, CLOSED)
+    approved = control_plane.run_control_plane(client, Settings("allow"), True, print).essence
+    add_control_plane(cluster, CLOSED, name="control2")
+    before = cluster.versions()
+    with pytest.raises(RerunError, match="has changed since it was approved"):
+        control_plane.run_control_plane(client, Settings("allow"), False, print, approved=approved)
+    assert cluster.versions().items() >= before.items()  # The Lease is new.

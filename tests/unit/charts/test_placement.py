@@ -11,6 +11,7 @@ from plugins.module_utils._charts.values import placed
 from plugins.module_utils._charts.wait import Watcher, rollouts_of
 from plugins.module_utils._model.marks import Mark
 from plugins.module_utils._model.node import Taint
+from plugins.module_utils._model.ownership import Ownership, RecordedHold, with_ownership
 from plugins.module_utils._model.pod import Constraints
 from plugins.module_utils._pools.settings import Pool
 from tests.unit.nodes.world import taken_out
@@ -54,6 +55,24 @@ def test_a_pool_whose_only_node_is_out_for_maintenance_is_a_warning():
         "warnings": ["Deployment web has no Node until a is back from maintenance."],
     }
     assert "the taint other:NoSchedule is not tolerated" in judged("other:NoSchedule").problems[0]
+
+
+@pytest.mark.parametrize(
+    ("change", "is_for_it"),
+    [
+        ("nodepool old → data", True),
+        ("+taint a:NoSchedule, +nodepool=data", True),
+        ("nodepool old → database", False),
+        ("rack old → data", False),
+    ],
+)
+def test_an_empty_pool_names_the_held_move_into_it(change, is_for_it):
+    record = Ownership("default", "a", held={"move": RecordedHold(change, ("budget",), 0)})
+    [problem] = verdict(Target((DATA,)), [with_ownership(node("a"), record)], nodeSelector=DATA.selector).problems
+    assert ("the budget guard holds the move of a into it" in problem, "run the nodes playbook" in problem) == (
+        is_for_it,
+        not is_for_it,
+    )
 
 
 @given(targets, labels)
