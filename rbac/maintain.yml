@@ -31,3 +31,12 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: metalpool-lease}
 subjects:
   - {kind: ServiceAccount, name: metalpool-maintainer, namespace: kube-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: metalpool-maintainer-events
+  namespace: default
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: metalpool-events}
+subjects:
+  - {kind: ServiceAccount, name: metalpool-maintainer, namespace: kube-system}

@@ -14,6 +14,10 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [patch]
+  # For the condition HardwareDegraded. Without it, that is a warning.
+  - apiGroups: [""]
+    resources: [nodes/status]
+    verbs: [patch]
   # Only for nodes_drain, control_plane_evict and maintenance.
   - apiGroups: [""]
     resources: [pods/eviction]
@@ -59,5 +63,25 @@ metadata:
   name: metalpool-lease
   namespace: kube-system
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: metalpool-lease}
+subjects:
+  - {kind: ServiceAccount, name: metalpool-manager, namespace: kube-system}
+---
+# A Node's Events are kept in this namespace. Without the right, that is a warning.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: metalpool-events
+  namespace: default
+rules:
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: metalpool-events
+  namespace: default
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: metalpool-events}
 subjects:
   - {kind: ServiceAccount, name: metalpool-manager, namespace: kube-system}

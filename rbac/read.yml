@@ -14,6 +14,10 @@ rules:
   - apiGroups: [""]
     resources: [nodes, pods]
     verbs: [get, list]
+  # For the watcher, which need not list the Nodes again and again.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [watch]
   # For metalpool_cluster_id, and for explain to tell an empty namespace from a misspelt one.
   - apiGroups: [""]
     resources: [namespaces]

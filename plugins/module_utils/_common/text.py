@@ -29,6 +29,12 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
+def clipped(text: str, limit: int) -> str:
+    """One printable line of at most `limit` bytes."""
+    encoded = printable(text[: limit + 1]).encode()
+    return encoded.decode() if len(encoded) <= limit else encoded[: limit - 3].decode(errors="ignore") + "..."
+
+
 def for_inventory(message: str) -> str:
     """A BMC's error names a setting both as a module's option and as a variable, of which a role knows only one."""
     return re.sub(r"\b(\w+) \((bmc_\1) in an inventory\)", r"\2", message)

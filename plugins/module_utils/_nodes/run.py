@@ -13,10 +13,12 @@ from .._common.text import some
 from .._common.waiting import Progress
 from .._drain.run import Drain
 from .._kube.client import Client
+from .._kube.events import NAMESPACE as EVENTS_NAMESPACE
 from .._kube.lease import held_lease
 from .._kube.nodes import list_nodes
+from .._kube.rights import may
 from .._kube.settings import Access
-from .._model.node import Node
+from .._model.node import CONDITION, Node
 from .._model.planned import Gone
 from .._model.pod import Pod
 from .._model.workloads import Workloads
@@ -92,6 +94,25 @@ class NodesResult:
         drains = {pod.node or "" for pod in self.evicted}
         content = json.dumps([sorted(edits), sorted(holds), sorted(drains)])
         return f"{_DIGEST_VERSION}-{hashlib.sha256(content.encode()).hexdigest()[:32]}"
+
+
+def with_rights(client: Client, fleet: Fleet, check_mode: bool) -> tuple[Fleet, list[str]]:
+    """The fleet without what the account may not write, and one warning of that.
+
+    A check by an account that only reads cannot know what the one that writes may do, so it leaves the conditions out.
+    """
+    wanted = fleet.policy.conditions
+    conditions = may(client, "patch", "nodes/status")
+    events = not wanted or may(client, "create", "events", EVENTS_NAMESPACE)
+    allowed = replace(fleet, policy=replace(fleet.policy, may_write_conditions=conditions, may_write_events=events))
+    if not wanted or (conditions and events) or (check_mode and not may(client, "patch", "nodes")):
+        return allowed, []
+    lacking = {f"the condition {CONDITION}": "patch nodes/status"} if not conditions else {}
+    lacking |= {"Events": f"create events in the namespace {EVENTS_NAMESPACE}"} if not events else {}
+    return allowed, [
+        f"This account may not {' or '.join(lacking.values())}, so it leaves out {' and '.join(lacking)}. "
+        "Apply the collection's rbac/ folder again, or set nodes_conditions=false."
+    ]
 
 
 def reconcile(

@@ -69,6 +69,8 @@ class Policy(LabelKeys, Pools):
     sources: frozenset[str] = frozenset(SOURCES)
     unset: frozenset[str] = frozenset()  # Of the pools and the rules. Missing is not empty.
     manager: str | None = None  # Of a play that keeps labels and taints of its own.
+    may_write_conditions: bool = True  # These two are the account's rights, once they have been asked for.
+    may_write_events: bool = True
     owner: str = variable(
         "nodes_owner",
         values.text,
@@ -110,6 +112,12 @@ class Policy(LabelKeys, Pools):
         on_slip="stop",
     )
     drain_timeout: int = variable("nodes_drain_timeout", values.seconds, "10m", "How long one Node's drain may take.")
+    conditions: bool = variable(
+        "nodes_conditions",
+        values.boolean,
+        True,
+        "Keeps the Node condition C(HardwareDegraded), and writes Events. V(false) removes that condition.",
+    )
     workers: int = variable("nodes_workers", values.positive, 8, "How many Nodes are written at once.")
     on_unreadable: str = variable(
         "nodes_on_unreadable",

@@ -277,6 +277,11 @@ argument_specs:
         type: str
         default: 10m
         description: How long one Node's drain may take. In seconds, or as a time such as V(10m).
+      nodes_conditions:
+        type: bool
+        default: true
+        description: Keeps the Node condition C(HardwareDegraded), and writes Events. V(false) removes
+          that condition.
       nodes_workers:
         type: int
         default: 8
