@@ -23,6 +23,7 @@ dependencies:
   python:
     - cryptography<51  # Later releases make ansible-core 2.19 print a deprecation warning on every run.
     - proliantutils  # For iLO 4.
+    - prometheus-client  # For watch_metrics_address.
   system:
     - openssh-clients [platform:rpm]  # For bmc_via.
 

@@ -38,7 +38,8 @@ def test_the_tarball_alone_makes_a_context_from_which_the_collection_installs(en
     libraries = tmp_path / "libraries.txt"
     lists = ("--user-pip=requirements.txt", f"--write-pip={libraries}")
     run("ansible-builder", "introspect", *lists, tmp_path / "installed", cwd=build, env=environment)
-    assert {"jmespath", "kubernetes", "proliantutils", "sushy"} <= set(re.findall(r"(?m)^\w+", libraries.read_text()))
+    found = set(re.findall(r"(?m)^[\w-]+", libraries.read_text()))
+    assert {"jmespath", "kubernetes", "proliantutils", "prometheus-client", "sushy"} <= found
 
 
 @pytest.mark.parametrize("pinned", [True, False])

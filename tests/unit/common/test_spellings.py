@@ -77,6 +77,8 @@ BY_ENDING = {
     ("_labels", "_baseline"): PAIRS,
     ("_products", "_deployments"): MANIFESTS,
     ("bmc_proxy", "node_sitter_proxy"): [text("http://proxy.example.com:3128")],
+    ("watch_webhook",): [text("https://hooks.example.com/a?b=c")],
+    ("watch_metrics_address",): [text(":9464"), text("127.0.0.1:9464")],
     ("bmc_address",): [[*text("ilo.example.com"), "ilo.example.com:443", "https://ilo.example.com"]],
     ("bmc_fingerprint",): [[*text("ab" * 32), ":".join(["AB"] * 32)]],
     ("metalpool_cluster",): [tree({"context": "production", "validate_certs": False})],

@@ -44,20 +44,18 @@ def budget(survey: Survey, workloads: Workloads) -> list[Hold]:
     return [Hold(name, change, BUDGET, why) for name, change, why in whys if why]
 
 
+def room_for_faults(survey: Survey) -> tuple[int, int]:
+    """How many more Nodes a fault may disrupt, as the cluster stands, and how many in all."""
+    limit = _limit(survey)[0]
+    return max(0, limit - len(_disrupted(survey, survey.nodes, only_faults=True))), limit
+
+
 def _excess(
     planned: Collection[tuple[str, str]], survey: Survey, after: Mapping[str, Node], only_faults: bool
 ) -> str | None:
     now_disrupted = {name for name, change in planned}
-    earlier = sorted(
-        name
-        for name, record in survey.records.items()
-        if any(_is_fault(mark, record) or not only_faults for mark in record.disrupting(after[name], survey.now))
-        and name not in now_disrupted
-        and not is_out(after[name])
-        and not (name in survey.drafts and survey.is_approved(survey.drafts[name]))
-    )
-    managed = len(survey.records.keys() | survey.drafts.keys())
-    limit = survey.policy.budget.of(managed)
+    earlier = sorted(_disrupted(survey, after, only_faults) - now_disrupted)
+    limit, managed = _limit(survey)
     if len(now_disrupted) + len(earlier) <= limit:
         return None
     return (
@@ -65,6 +63,21 @@ def _excess(
         + (f", on top of {some(earlier)} in the last 24 h" if earlier else "")
         + f", and nodes_max_disruption ({survey.policy.budget}) allows {limit} of {managed}"
     )
+
+
+def _disrupted(survey: Survey, nodes: Mapping[str, Node], only_faults: bool) -> set[str]:
+    return {
+        name
+        for name, record in survey.records.items()
+        if any(_is_fault(mark, record) or not only_faults for mark in record.disrupting(nodes[name], survey.now))
+        and not is_out(nodes[name])
+        and not (name in survey.drafts and survey.is_approved(survey.drafts[name]))
+    }
+
+
+def _limit(survey: Survey) -> tuple[int, int]:
+    managed = len(survey.records.keys() | survey.drafts.keys())
+    return survey.policy.budget.of(managed), managed
 
 
 def _is_fault(mark: Mark, record: Ownership) -> bool:

@@ -61,21 +61,36 @@ def pool_size(survey: Survey, workloads: Workloads, earlier: Sequence[Hold]) -> 
 def groups_served(node: Node, survey: Survey) -> set[NodeGroup]:
     """The groups in which the Node counts as Ready, schedulable and unfenced."""
     name = survey.policy.pool_of(node)
-    pool, record = survey.policy.pool_named(name), survey.records.get(node.name)
+    fences, standing = _taints(node, survey)
+    is_away = node.cordoned or not node.ready or is_out(node)
+    if is_away or fences:
+        return set()
+    groups = {NodeGroup(_UNTAINTED)} if node.takes_ordinary_pods else set()
+    if name or not node.is_control_plane:
+        groups.add(NodeGroup(name or _NO_POOL, with_reserved=True))
+        groups |= set() if standing else {NodeGroup(name or _NO_POOL)}
+    return groups
+
+
+def usable_by_pool(survey: Survey) -> dict[str, int]:
+    """The count that meets each pool's `min_nodes` first. Reserved Nodes are in it only if the pool has no others."""
+    nodes = survey.nodes.values()
+    sizes = Counter(group for node in nodes for group in groups_served(node, survey))
+    with_open_nodes = {survey.policy.pool_of(node) for node in nodes if not _taints(node, survey)[1]}
+    return {pool.name: sizes[NodeGroup(pool.name, pool.name not in with_open_nodes)] for pool in survey.policy.pools}
+
+
+def _taints(node: Node, survey: Survey) -> tuple[set[Mark], set[Mark]]:
+    """Those that say that the Node is unfit, and those that only reserve it. Its pool's own are neither."""
+    pool, record = survey.policy.pool_named(survey.policy.pool_of(node)), survey.records.get(node.name)
     pools_own = {*(pool.marks if pool else ()), *(record.owned_by(POOL) if record else ())}
     faults = {
         *(mark for rule in survey.policy.rules for mark in rule.marks),
         *(record.owned_by(RULES) if record else ()),
     }
     taints = {Mark(taint.key, taint.effect) for taint in node.taints if taint.blocks} - pools_own
-    is_away = node.cordoned or not node.ready or is_out(node)
-    if is_away or taints & faults or any(taint.belongs_to_kubernetes for taint in taints):
-        return set()
-    groups = {NodeGroup(_UNTAINTED)} if node.takes_ordinary_pods else set()
-    if name or not node.is_control_plane:
-        groups.add(NodeGroup(name or _NO_POOL, with_reserved=True))
-        groups |= set() if taints else {NodeGroup(name or _NO_POOL)}
-    return groups
+    fences = {taint for taint in taints if taint in faults or taint.belongs_to_kubernetes}
+    return fences, taints - fences
 
 
 def _minimum(group: str, changes: Collection[str], draft: Draft, survey: Survey, workloads: Workloads) -> int:
