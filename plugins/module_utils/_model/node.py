@@ -60,7 +60,7 @@ CORDON_TAINT = Taint(CORDON, "", NO_SCHEDULE)
 
 
 @dataclass(frozen=True)
-class Condition:
+class NodeCondition:
     """The Node's CONDITION. `since` is when its `status` last changed."""
 
     status: str
@@ -69,7 +69,7 @@ class Condition:
     since: str = ""
 
     @classmethod
-    def from_api(cls, condition: Json) -> Condition:
+    def from_api(cls, condition: Json) -> NodeCondition:
         return cls(*(condition.get(key) or "" for key in ("status", "reason", "message", "lastTransitionTime")))
 
 
@@ -87,7 +87,7 @@ class Node:
     resource_version: str = field(default="", compare=False)
     # The labels, the CORDON and the CONDITION, where someone else was the last to set them.
     edited_by_others: frozenset[str] = field(default=frozenset(), compare=False)
-    condition: Condition | None = None
+    condition: NodeCondition | None = None
     uid: str = field(default="", compare=False)
 
     @property
@@ -127,7 +127,7 @@ class Node:
             info=status.get("nodeInfo") or {},
             resource_version=metadata.get("resourceVersion", ""),
             edited_by_others=_edited_by_others(metadata.get("managedFields") or ()),
-            condition=next((Condition.from_api(each) for each in conditions if each["type"] == CONDITION), None),
+            condition=next((NodeCondition.from_api(each) for each in conditions if each["type"] == CONDITION), None),
             uid=metadata.get("uid", ""),
         )
 
