@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any
 
-from .._model.node import Node
+from .._model.node import CONDITION, Node
+from .._model.ownership import timestamp
 from .client import GLANCE_TIMEOUT, REQUEST_TIMEOUT, ApiError, Client
 
 _NODES = "/api/v1/nodes"
@@ -27,7 +28,7 @@ def write_node(
 ) -> Node | None:
     """Turns `before` into `after` in one write. Returns None, having changed nothing, if `before` is out of date.
 
-    `check` is called before each attempt, and raises if this run may no longer write.
+    That leaves out the condition. `check` is called before each attempt, and raises if this run may no longer write.
     """
     spec: dict[str, Any] = {}
     if after.taints != before.taints:
@@ -49,6 +50,27 @@ def write_node(
         if error.status not in (HTTPStatus.CONFLICT, HTTPStatus.NOT_FOUND):
             raise
         return None
+
+
+def write_condition(client: Client, node: Node, check: Callable[[], None] | None = None) -> None:
+    """A strategic patch merges conditions by their type, so it cannot disturb the kubelet's, nor conflict with them."""
+    fields = {"$patch": "delete"}
+    if condition := node.condition:
+        fields = {
+            "status": condition.status,
+            "reason": condition.reason,
+            "message": condition.message,
+            "lastTransitionTime": condition.since or timestamp(int(client.now())),
+            "lastHeartbeatTime": timestamp(int(client.now())),
+        }
+    # With the uid, the API server refuses it for another Node of the same name.
+    patch = {"metadata": {"uid": node.uid}, "status": {"conditions": [{"type": CONDITION, **fields}]}}
+    try:
+        path, strategic = f"{_NODES}/{node.name}/status", "application/strategic-merge-patch+json"
+        client.request("PATCH", path, patch, check=check, content_type=strategic)
+    except ApiError as error:
+        if error.status != HTTPStatus.NOT_FOUND:
+            raise
 
 
 def _timeout(patient: bool) -> float:

@@ -19,6 +19,9 @@ from .._kube.client import is_outage
 from .._kube.nodes import read_node, write_node
 from .._model.maintenance import Maintenance, UnreadableMaintenanceError, read_maintenance, with_maintenance
 from .._model.node import Node
+from .._nodes.news import news_between
+from .._nodes.planning.plan import Step
+from .._nodes.showing import write_events
 from .job import Job
 from .outcome import TakenOverError, Turn
 from .targets import Candidacy
@@ -79,10 +82,16 @@ class Outing:
         else:
             step(True)
 
-    def write(self, wanted: Node, check: Callable[[], None] | None = None, patient: bool = True) -> bool:
-        """False if the Node has changed since it was last seen."""
-        if written := write_node(self.job.client, self.node, wanted, check, patient):
+    def write(
+        self, wanted: Node, check: Callable[[], None] | None = None, patient: bool = True, step: Step | None = None
+    ) -> bool:
+        """False if the Node has changed since it was last seen. The planner's `step` gives the Events their causes."""
+        client, policy, before = self.job.client, self.job.fleet.policy, self.node
+        if written := write_node(client, before, wanted, check, patient):
             self.turn.node, self.turn.changed = written, True
+            news = [(written, each) for each in news_between(before, written, policy, step)]
+            for warning in write_events(client, news, policy):
+                self.job.warn(warning)
         return written is not None
 
     def contended(self) -> MetalpoolError:

@@ -23,6 +23,7 @@ from .._nodes.clusters import Rehearsal
 from .._nodes.hosts import Host
 from .._nodes.planning.claims import findings
 from .._nodes.planning.plan import Step
+from .._nodes.showing import refusal_warnings, write_conditions
 from .job import Job
 from .outcome import SetbackError
 from .outing import ATTEMPTS, Outing, Waiting
@@ -186,12 +187,19 @@ def _not_taken(change: BiosChange) -> str:
 
 def _release(outing: Outing, host: Host) -> None:
     """One write, so that no pod arrives before a fence, and no fence outlasts the cordon."""
-    with outing.job.lease() as lease:
+    job, is_shown = outing.job, False
+    with job.lease() as lease:
         for _attempt in range(ATTEMPTS):
             outing.look()
-            wanted, step = rejoining(outing.job, host, outing.node, outing.record)
+            wanted, step = rejoining(job, host, outing.node, outing.record)
+            # The condition goes first. On the old one, a remediator might reboot the Node as soon as it is back.
+            if step and step.writes_condition and not is_shown:
+                for warning in refusal_warnings(write_conditions(job.client, [wanted], job.fleet.policy, lease.check)):
+                    job.warn(warning)
+                is_shown = True
+                continue
             # A write whose answer was lost is refused when it is repeated.
-            if outing.write(wanted, lease.check) or not is_out(
+            if outing.write(wanted, lease.check, step=step) or not is_out(
                 read_node(outing.job.client, wanted.name) or outing.node
             ):
                 outing.turn.node = wanted

@@ -16,6 +16,7 @@ from .._model.maintenance import DRAINED, DRAINING, HARDEN, REBOOT, START, STOPP
 from .._model.ownership import timestamp
 from .._model.roll import ROLL, Roll, with_roll
 from .._nodes.planning.survey import Survey
+from .._nodes.run import with_rights
 from .guards import to_evict
 from .job import Job
 from .leaving import claim, drain, empty, guard_again
@@ -42,7 +43,8 @@ def maintain(job: Job, check_mode: bool) -> Outcome:
     unread = {host.name: host for host in job.fleet.hosts if host.has_bmc and not (host.facts or host.error)}
     read = {host.name: host for host in job.read(*unread.values())}
     hosts = [read.get(host.name, host) for host in job.fleet.hosts]
-    job = replace(job, fleet=replace(job.fleet, hosts=hosts))
+    fleet, lacking = with_rights(client, replace(job.fleet, hosts=hosts), check_mode)
+    job = replace(job, fleet=fleet)
     job.fleet.survey(nodes, now)  # Raises for another cluster's inventory, and for one that contradicts itself.
 
     found = find_nodes(hosts, job.terms, nodes, job.fleet.policy.owner)
@@ -50,7 +52,7 @@ def maintain(job: Job, check_mode: bool) -> Outcome:
     rolls = continued([server.name for server in found], reason, nodes, now) if operation == REBOOT else {}
     agenda = make_agenda(operation, found, rolls.values())
     outcome.refusals += agenda.refusals
-    for warning in (*agenda.warnings, *_unknown_names(job, outcome)):
+    for warning in (*lacking, *agenda.warnings, *_unknown_names(job, outcome)):
         job.warn(warning)
     for server in (*agenda.servers, *found):
         idle = agenda.idle.get(server.host.name)

@@ -19,8 +19,11 @@ from .._model.node import Node
 from .._model.pod import Pod
 from .._model.storage import DaemonSet
 from .._model.workloads import Workloads
+from .news import news_between
 from .planning.plan import Step, replan_step
 from .planning.survey import Survey
+from .settings import Policy
+from .showing import write_conditions, write_events
 
 _ATTEMPTS = 8
 
@@ -35,6 +38,12 @@ class Cluster(Evictor, Protocol):
 
     def write(self, steps: Sequence[Step], survey: Survey, written: Callable[[Step], None]) -> list[str]:
         """Tells `written` of each step as it lands. Returns the Nodes that have changed too much for theirs."""
+
+    def write_conditions(self, steps: Sequence[Step], policy: Policy) -> dict[str, str]:
+        """Returns the cause for each Node whose condition was refused."""
+
+    def tell(self, steps: Sequence[Step], policy: Policy) -> list[str]:
+        """Writes the Events of steps that have landed. Returns warnings, and never raises."""
 
     def eviction_obstacle(self) -> str | None: ...
 
@@ -73,6 +82,13 @@ class LiveCluster:
             pool.shutdown(cancel_futures=True)
         return [step.before.name for step, done in zip(steps, landed, strict=True) if not done]
 
+    def write_conditions(self, steps: Sequence[Step], policy: Policy) -> dict[str, str]:
+        return write_conditions(self._client, [step.after for step in steps], policy, self._check)
+
+    def tell(self, steps: Sequence[Step], policy: Policy) -> list[str]:
+        news = [(step.after, each) for step in steps for each in news_between(step.before, step.after, policy, step)]
+        return write_events(self._client, news, policy)
+
     def eviction_obstacle(self) -> str | None:
         return eviction_obstacle(self._client)
 
@@ -84,7 +100,7 @@ class LiveCluster:
 
     def _write_one(self, step: Step, survey: Survey, written: Callable[[Step], None]) -> bool:
         for _attempt in range(_ATTEMPTS):
-            if not step.writes:
+            if not step.writes_marks:
                 return True
             if write_node(self._client, step.before, step.after, self._check):
                 written(step)
@@ -143,6 +159,13 @@ class Rehearsal:
         for step in steps:
             self._nodes[step.after.name] = step.after
             written(step)
+        return []
+
+    def write_conditions(self, steps: Sequence[Step], policy: Policy) -> dict[str, str]:
+        self._nodes |= {step.after.name: step.after for step in steps if not step.writes_marks}
+        return {}
+
+    def tell(self, steps: Sequence[Step], policy: Policy) -> list[str]:
         return []
 
     def forecast(self) -> Forecast:

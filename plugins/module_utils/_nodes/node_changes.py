@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from .._model.faults import known_faults
 from .._model.marks import STATUSES
-from .._model.node import Node
+from .._model.node import CONDITION, Node
 from .._model.ownership import ANNOTATION, Ownership, read_records
 from .guards.holds import Hold
 from .planning.changes import Edit
@@ -14,6 +15,7 @@ from .planning.draft import Draft
 from .run import NodesResult
 
 EVICTED = "evicted"
+_RECORDED = f"brought its record up to date (the annotation {ANNOTATION})"
 
 
 @dataclass
@@ -48,7 +50,7 @@ def by_node(outcome: NodesResult) -> list[NodeChanges]:
         if node.before.cordoned != node.after.cordoned:
             node.events.append("cordoned for its drain" if node.after.cordoned else "lifted the cordon of a drain")
         if node.changed and not node.edits and not node.events:
-            node.events += _noted(node) or [f"brought its record up to date (the annotation {ANNOTATION})"]
+            node.events += [*_noted(node), *_shown(node)] or [_RECORDED]
     return [nodes[name] for name in sorted(nodes)]
 
 
@@ -69,3 +71,16 @@ def _noted(node: NodeChanges) -> list[str]:
         "noted since when the cause of a fence has been gone": new.clean_since.keys() - old.clean_since.keys(),
     }
     return [text for text, applies in news.items() if applies]
+
+
+def _shown(node: NodeChanges) -> Iterator[str]:
+    """What is new in its faults and its condition."""
+    earlier, later = known_faults(node.before), known_faults(node.after)
+    for fault in (each for each in later if each not in earlier):
+        yield f"noted {'the fault' if fault.until is None else 'the end of'} {fault}"
+    if earlier and not later:
+        yield "removed its last faults"
+    if (condition := node.after.condition) != node.before.condition:
+        yield (
+            f"condition {CONDITION}={condition.status} ({condition.reason})" if condition else f"-condition {CONDITION}"
+        )

@@ -12,7 +12,7 @@ from .node_changes import NodeChanges, by_node
 from .run import NodesResult
 from .settings import Policy
 from .table import node_table
-from .warnings import overwritten
+from .warnings import left_behind, overwritten
 
 
 def node_report(outcome: NodesResult, check_mode: bool, with_diff: bool) -> dict[str, Any]:
@@ -26,6 +26,7 @@ def fleet_report(outcome: NodesResult, check_mode: bool, with_diff: bool, whole:
     survey, nodes = outcome.plan.survey, by_node(outcome)
     policy = survey.policy
     warnings = [*outcome.before.warnings, *survey.warnings, *outcome.warnings, *overwritten(outcome.applied)]
+    warnings += left_behind(outcome.plan)
     if survey.unexcused and policy.on_unreadable != "fail":
         warnings.append(unreadable_bmcs(survey).text)
 

@@ -29,6 +29,7 @@ from .planning.plan import Plan, Step, make_plan
 from .planning.survey import Survey, survey_fleet
 from .planning.wrong_cluster import WholeInventory
 from .settings import Policy
+from .showing import refusal_warnings
 
 # Rounds in a row that may end in conflicts, with nothing written, before the run gives up.
 _FRUITLESS_ROUNDS = 10
@@ -83,6 +84,8 @@ class NodesResult:
     warnings: list[str] = field(default_factory=list)
     # By Node, what `failures` has against it, in a few words.
     at_fault: dict[str, str] = field(default_factory=dict)
+    # How many of the `applied` steps have had their Events.
+    told: int = 0
 
     @property
     def digest(self) -> str:
@@ -124,20 +127,31 @@ def reconcile(
     digest: str | None = None,
 ) -> NodesResult:
     """Given the `digest` of an earlier plan, it refuses to carry out any other."""
-    rehearsed = _rehearse(client, fleet, digest)
-    if check_mode or not (rehearsed.applied or rehearsed.evicted):
-        return rehearsed
+    rehearsal = Rehearsal.of(client)
+    plan, warnings = fleet.plan(rehearsal), list[str]()
+    if plan.writes or plan.drain:  # At rest, the rights are not worth a request.
+        fleet, warnings = with_rights(client, fleet, check_mode)
+        if not fleet.policy.may_write_conditions:
+            plan = fleet.plan(rehearsal, earlier=plan.survey)
+    outcome = _rehearse(rehearsal, fleet, plan, digest)
+    if not check_mode and (outcome.applied or outcome.evicted):
+        outcome = _apply(client, fleet, access, progress, digest)
+    outcome.warnings += warnings
+    return outcome
+
+
+def _apply(client: Client, fleet: Fleet, access: Access, progress: Progress, digest: str | None) -> NodesResult:
     with held_lease(client, access.lease_namespace, access.lease_wait, progress) as lease:
         # Another run may have spent the budget while this one waited, so the guards judge again.
         if digest:
-            _rehearse(client, fleet, digest)
+            rehearsal = Rehearsal.of(client)
+            _rehearse(rehearsal, fleet, fleet.plan(rehearsal), digest)
         cluster = LiveCluster(client, lease.check, progress)
         return converge(cluster, fleet, fleet.plan(cluster), progress)
 
 
-def _rehearse(client: Client, fleet: Fleet, digest: str | None) -> NodesResult:
-    rehearsal = Rehearsal.of(client)
-    outcome = converge(rehearsal, fleet, fleet.plan(rehearsal))
+def _rehearse(rehearsal: Rehearsal, fleet: Fleet, plan: Plan, digest: str | None) -> NodesResult:
+    outcome = converge(rehearsal, fleet, plan)
     if digest and digest != outcome.digest:
         raise RerunError(
             f"Nothing was written: the plan has changed since it was approved, from {digest} to {outcome.digest}. "
@@ -159,6 +173,7 @@ def converge(cluster: Cluster, fleet: Fleet, plan: Plan, progress: Progress = la
         outcome.failures.append("\n".join(["The cluster changed during the run, so that:", *error.lines]))
     except MetalpoolError as error:
         outcome.failures.append(str(error))
+    _tell(cluster, fleet, outcome)
     return outcome
 
 
@@ -185,7 +200,10 @@ def _converge(cluster: Cluster, fleet: Fleet, outcome: NodesResult, progress: Pr
         if fruitless >= _FRUITLESS_ROUNDS:
             outcome.at_fault |= dict.fromkeys(outdated, "Something else keeps writing to its Node")
             raise MetalpoolError(f"Something keeps changing Node {some(outdated)}. Find out what, then run again.")
+        if not outdated:  # Otherwise a fence may still be waiting, and the next plan has the conditions again.
+            _write_conditions(cluster, plan, outcome)
         if plan.drain and not outdated:
+            _tell(cluster, fleet, outcome)  # A drain can take long.
             node, drain = plan.drain.node, drains[plan.drain.node]
             try:
                 drain.evict(plan.drain.pods)
@@ -203,8 +221,21 @@ def _write(cluster: Cluster, plan: Plan, applied: list[Step]) -> list[str]:
     """Capacity comes back before any is taken away, and a cordon comes last, so that there are never two."""
     waves: tuple[list[Step], ...] = ([], [], [])
     for step in plan.writes:
-        waves[2 if step.draining else int(step.takes_away)].append(step)
+        if step.writes_marks:
+            waves[2 if step.draining else int(step.takes_away)].append(step)
     for wave in waves:
         if outdated := cluster.write(wave, plan.survey, applied.append):
             return outdated
     return []
+
+
+def _write_conditions(cluster: Cluster, plan: Plan, outcome: NodesResult) -> None:
+    steps = [step for step in plan.steps if step.writes_condition]
+    refused = cluster.write_conditions(steps, plan.survey.policy)
+    outcome.applied += [step for step in steps if not (step.writes_marks or step.before.name in refused)]
+    outcome.warnings += refusal_warnings(refused)
+
+
+def _tell(cluster: Cluster, fleet: Fleet, outcome: NodesResult) -> None:
+    outcome.warnings += cluster.tell(outcome.applied[outcome.told :], fleet.policy)
+    outcome.told = len(outcome.applied)

@@ -1,4 +1,4 @@
-"""Warns of the edits that overwrite or delete what someone else had put on a Node."""
+"""Warns of the edits that overwrite or delete what someone else had put on a Node, and of what is left behind."""
 
 from __future__ import annotations
 
@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from .._common.text import some
+from .._model.node import CONDITION
 from .planning.changes import Edit
+from .planning.condition import has_our_condition
 from .planning.draft import Draft
-from .planning.plan import Step
+from .planning.plan import Plan, Step
 
 _ADOPTED = "These had another value before the collection adopted them. nodes_state=restored gives that back."
 _UNDONE = "The run undoes someone else's edits of these. To change them for good, edit the inventory."
@@ -28,6 +30,18 @@ def overwritten(steps: Iterable[Step]) -> list[str]:
         f"{warning} {some((f'{what} on {some(names, 5)}' for what, names in edits.items()), separator='; ')}"
         for warning, edits in nodes.items()
     ]
+
+
+def left_behind(plan: Plan) -> list[str]:
+    """With nodes_conditions on, the warning about the account's rights has said enough."""
+    policy = plan.survey.policy
+    if policy.conditions or policy.may_write_conditions:
+        return []
+    names = [name for name, draft in plan.survey.drafts.items() if has_our_condition(draft.node)]
+    return [
+        f"The condition {CONDITION} is left on Node {some(names, 5)}, and nothing keeps it true. "
+        "To remove it, run this once with an account that may patch nodes/status."
+    ] * bool(names)
 
 
 def _warning(edit: Edit, draft: Draft) -> str | None:

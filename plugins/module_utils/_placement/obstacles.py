@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from .._model.maintenance import describe_out, is_out
 from .._model.marks import CUSTOM, HARDWARE, HEALTH, POOL, RULES, SECURITY, Mark
-from .._model.node import CONTROL_PLANE, CORDON_TAINT, MASTER, NO_SCHEDULE, Node, Taint
+from .._model.node import CONTROL_PLANE, CORDON_TAINT, MASTER, NO_SCHEDULE, UNPLACED, Node, Taint
 from .._model.ownership import Ownership
 from .._model.pod import Constraints
 from .._model.selector import Affinity, Requirement, Term
@@ -122,6 +122,11 @@ def _taint_fix(taint: Taint, ownership: Ownership) -> str:
         return "check the cloud controller manager, which lifts this taint when it has set the Node up"
     if taint.key in (f"node.kubernetes.io/{condition}" for condition in _CONDITIONS):
         return "see the Node's conditions in `kubectl describe node`; Kubernetes lifts this taint when they clear"
+    if taint.key == UNPLACED and Mark(taint.key, taint.effect) not in ownership.marks:
+        return (
+            "the Node waits for its pool: put its host in the inventory and run the nodes playbook, "
+            "which lifts this taint or says why not"
+        )
     match = f'value: "{taint.value}"' if taint.value else "operator: Exists"
     tolerate = f"add the toleration {{key: {taint.key}, {match}, effect: {taint.effect}}}"
     if taint.key in (CONTROL_PLANE, MASTER) and taint.effect == NO_SCHEDULE:

@@ -15,6 +15,7 @@ from .._model.node import Json
 from .._nodes.guards.holds import RUNNING_PODS
 from .._nodes.planning.changes import FENCE, LABEL, MOVE, OLD_KEY, STATUS, UNFENCE
 from .._nodes.settings import Policy
+from .faults import faults_of, recurring
 from .firmware import FIRMWARE_NAMES, ODD
 from .machines import Observation, maintenance_of
 from .next_commands import NextCommands
@@ -31,6 +32,7 @@ _ORDER = (
     ("unreadable", UNCLEAR),
     ("health_unknown", UNCLEAR),
     ("disruption", WARNING),
+    ("recurring", WARNING),
     ("maintenance", INFO),
     ("no_node", UNCLEAR),
     ("security", WARNING),
@@ -85,6 +87,7 @@ def needing_attention(machines: Sequence[Json], seen: Observation, commands: Nex
             *_of_node(machine, commands, is_expected=machine["host"] not in leaving),
             *_of_changes(machine, commands, seen.survey.policy),
             *_of_health(machine, commands, is_managed),
+            *_of_history(machine, commands, is_managed),
             *_of_settings(machine, commands, is_managed),
         ]
         if out := maintenance_of(machine):
@@ -145,7 +148,7 @@ def _while_out(troubles: Sequence[_Trouble], summary: str, way_back: tuple[str, 
     advice, command = way_back
     yield _Trouble("maintenance", INFO, summary, advice, command)
     for trouble in troubles:
-        if trouble.kind == "fault":
+        if trouble.kind in ("fault", "recurring"):
             yield trouble._replace(advice=advice, command=command)
         elif trouble.kind not in ("not_ready", "unreadable", "health_unknown"):
             yield trouble
@@ -218,6 +221,16 @@ def _of_health(machine: Json, commands: NextCommands, is_managed: bool) -> Itera
         # A message may end in advice that names this host's own addresses, which would hide that many share it.
         summary, *rest = re.split(r"; (?![^(]*\))", finding["message"], maxsplit=1)
         yield _Trouble("fault", level, summary, *_repair(machine, commands, is_managed), "".join(rest) or None, part)
+
+
+def _of_history(machine: Json, commands: NextCommands, is_managed: bool) -> Iterator[_Trouble]:
+    for summary, reason in recurring(faults_of(machine)):
+        if machine[HEALTH] == DEGRADED or not is_managed:
+            advice, command = _repair(machine, commands, is_managed)
+        else:
+            advice = "It may well fail again. To take it out for the repair:"
+            command = commands.apply([machine["host"]], "maintenance_start", maintenance_reason="recurring-fault")
+        yield _Trouble("recurring", WARNING, summary, advice, command, reason)
 
 
 def _repair(machine: Json, commands: NextCommands, is_managed: bool) -> tuple[str, str]:

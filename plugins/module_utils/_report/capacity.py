@@ -12,7 +12,7 @@ from .._common.text import some
 from .._drain.displacement import Displaced, without_room
 from .._model.maintenance import is_out
 from .._model.marks import RULES, Mark
-from .._model.node import NO_SCHEDULE, Json, Node, Taint
+from .._model.node import NO_SCHEDULE, UNPLACED, Json, Node, Taint
 from .._model.pod import Pod
 from .._model.resources import amounts
 from .machines import Observation, natural_order
@@ -75,7 +75,7 @@ def after_losing_largest(capacity: Json) -> str:
 
 
 def _is_unavailable(node: Node, seen: Observation) -> bool:
-    """Down, cordoned, out, or fenced by a rule or by Kubernetes. Any other taint only reserves a Node for some pods."""
+    """Down, cordoned, out, unplaced, or fenced by a rule or by Kubernetes. Any other taint only reserves a Node."""
     record = seen.survey.records.get(node.name)
     fences = {
         *(mark for rule in seen.survey.policy.rules for mark in rule.marks),
@@ -83,7 +83,7 @@ def _is_unavailable(node: Node, seen: Observation) -> bool:
     }
     taints = [Mark(taint.key, taint.effect) for taint in node.taints if taint.blocks]
     is_away = node.is_down or node.cordoned or is_out(node)
-    return is_away or any(mark in fences or mark.belongs_to_kubernetes for mark in taints)
+    return is_away or any(mark in fences or mark.belongs_to_kubernetes or mark.key == UNPLACED for mark in taints)
 
 
 def _largest(nodes: Sequence[Node], seen: Observation) -> list[Node]:

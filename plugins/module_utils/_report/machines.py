@@ -21,6 +21,7 @@ from .._nodes.planning.binding import NodeIndex, bind
 from .._nodes.planning.changes import Edit
 from .._nodes.planning.survey import Survey
 from .._nodes.run import Fleet, NodesResult, converge
+from .faults import describe_faults
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,7 @@ def _node(node: Node, planned: Node, seen: Observation) -> dict[str, Any]:
         "pods": sorted(map(str, seen.workloads.pods_on(node.name))),
         "csi_drivers": sorted(seen.drivers.get(node.name, ())),
         "maintenance": listed["maintenance"],
+        "faults": describe_faults(node, seen.survey.now),
     }
 
 

@@ -14,6 +14,7 @@ from .._common.documents import dig
 from .._common.text import printable, some
 from .._model.node import Json
 from .attention import PART_FIELDS, findings
+from .faults import fault_line, faults_of
 from .firmware import FIRMWARE_NAMES
 
 # Where a formula could start. In locales that split on semicolons, a cell also starts after one, quoted or not.
@@ -79,6 +80,7 @@ _COLUMNS: Mapping[str, Callable[[Json], Any]] = {
     **{name: _at(name) for name in ("other_nodes_count", "other_nodes")},
     "maintenance": lambda machine: machine["node"] and machine["node"]["maintenance"] is not None,
     **{f"maintenance_{key}": _at(f"node.maintenance.{key}") for key in ("since", "reason", "step")},
+    "last_faults": lambda machine: [fault_line(each) for each in faults_of(machine)],
 }
 
 

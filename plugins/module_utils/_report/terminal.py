@@ -8,12 +8,14 @@ from .._common.text import counted, printable, some, table
 from .._model.node import Json
 from .attention import Remark, remarks_by_host, urgency, widespread
 from .capacity import after_losing_largest
+from .faults import fault_cells, faults_of
 from .firmware import FIRMWARE_NAMES
 from .next_steps import next_steps
 from .versions import CURRENT
 
 _REMARKS = 3
-_NEVER_CUT = ("not_ready", "held", "fence", "disruption", "maintenance")
+_HISTORIES = 8
+_NEVER_CUT = ("not_ready", "held", "fence", "disruption", "recurring", "maintenance")
 
 
 def terminal_lines(report: Json, rows: int | None, brief: bool = False) -> list[str]:
@@ -30,6 +32,7 @@ def terminal_lines(report: Json, rows: int | None, brief: bool = False) -> list[
     sections = (
         _machines(machines, remarks, cuts=rows is not None) + _left_out(report, machines, see_all),
         [f"On {len(hosts)} machines: {text}" for text, hosts in counted_only.items()],
+        _last_faults(report["machines"], rows, see_all),
         _pools(report),
         _capacity(report),
         _firmware(report),
@@ -75,6 +78,20 @@ def _left_out(report: Json, shown: Collection[Json], see_all: str) -> list[str]:
     count = f"{len(hidden)} more" if shown else counted(len(hidden), "machine")
     attention = f"{needy or 'None'} of them {'needs' if needy < 2 else 'need'} attention."
     return [f"{count} not shown; {see_all}, or write a file with report_html. {attention}"]
+
+
+def _last_faults(machines: Sequence[Json], rows: int | None, see_all: str) -> list[str]:
+    """The machine with the latest comes first."""
+    having = sorted(filter(faults_of, machines), key=lambda machine: faults_of(machine)[-1]["since"], reverse=True)
+    shown = having[: rows and min(rows, _HISTORIES)]
+    lines = [
+        ["" if number else machine["name"], *fault_cells(fault)]
+        for machine in shown
+        for number, fault in enumerate(reversed(faults_of(machine)))
+    ]
+    left = len(having) - len(shown)
+    rest = f"{counted(left, 'more machine')} with faults on record; {see_all}, or write a file with report_html."
+    return table(["NODE", "LAST FAULTS", "FROM (UTC)", "TO"], lines) + [rest] * bool(left) if lines else []
 
 
 def _pools(report: Json) -> list[str]:

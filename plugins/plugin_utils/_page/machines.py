@@ -9,6 +9,7 @@ from typing import Any
 
 from ...module_utils._model.node import Json
 from ...module_utils._report.attention import PART_FIELDS, ROUTINE, remarks_by_host, urgency, widespread
+from ...module_utils._report.faults import fault_line, faults_of
 from ...module_utils._report.versions import CURRENT
 from .index import component_states
 
@@ -33,6 +34,7 @@ def machine_rows(report: Json) -> list[dict[str, Any]]:
             "asides": [each for each in remarks[machine["host"]] if each.kind is None],
             "steps": _steps(entries),
             "urgent_steps": _steps([each for each in entries if each["kind"] not in ROUTINE]),
+            "last_faults": [fault_line(each) for each in reversed(faults_of(machine))],
             "components": component_states(machine),
             "facts": _facts(machine) if machine["hardware"] else {},
         }

@@ -53,6 +53,21 @@ def facts(changes=None):
     return result
 
 
+def faults(*found):
+    """A reading with these findings, each a component, a status and a part."""
+    findings = [
+        {
+            "component": component,
+            "status": status,
+            "part": part,
+            "message": f"{component} {status}" + f": {part}" * bool(part),
+        }
+        for component, status, part in found
+    ]
+    components = {f"health.components.{component}": status for component, status, _part in found}
+    return {"health.status": "Degraded", "health.findings": findings, "health.components.fans": "OK", **components}
+
+
 def node(name, labels=None, taints=(), **fields):
     allocatable = {"cpu": "8", "memory": "32Gi", "pods": "110"}
     return Node(

@@ -15,6 +15,7 @@ from tests.unit.report.fleets import (
     datacentre_report,
     machine,
     report_of,
+    server,
     troubled_report,
 )
 
@@ -57,6 +58,7 @@ def test_the_keys_added_to_version_1_are_pinned_too():
     """The facts have tests of their own."""
     report = json.loads(json.dumps(datacentre_report()))
     report["pools"][0]["capacity"]["unjudged"] = [{"pod": "default/a", "reason": "it has resourceClaims"}]
+    machine(report, server(72))["node"]["faults"][0]["until"] = report["generated_at"]
     released, added = (
         Path(__file__).with_name(f"version_1{end}.txt").read_text().splitlines() for end in ("", "_added")
     )

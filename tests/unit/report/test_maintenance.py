@@ -71,7 +71,7 @@ def test_every_format_says_why_and_since_when_also_of_a_node_with_no_host(world)
     world.nodes["stray"] = taken_out(node("stray"), reason="<b>fan</b>")
     report = report_of(world)
     rows = csv_rows(report)
-    assert [list(rows[name].items())[-4:] for name in "ab"] == [
+    assert [list(rows[name].items())[-5:-1] for name in "ab"] == [
         list(zip(("maintenance", "maintenance_since", "maintenance_reason", "maintenance_step"), cells, strict=True))
         for cells in (("true", "2027-01-15T06:00:00Z", "disk", "drained"), ("false", "", "", ""))
     ]

@@ -41,5 +41,5 @@ def nodes_after(survey: Survey, holds: Iterable[Hold]) -> dict[str, Node]:
 
 
 def is_fresh(draft: Draft, survey: Survey, workloads: Workloads) -> bool:
-    """Nothing can depend on a Node that we have never written and that runs no ordinary pods."""
-    return draft.name not in survey.records and not workloads.ordinary_pods(draft.name)
+    """Nothing can depend on a Node that runs no ordinary pods, if we have never written it or only now place it."""
+    return (draft.name not in survey.records or draft.places) and not workloads.ordinary_pods(draft.name)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..._model.maintenance import is_out
 from ..._model.marks import POOL, RULES, Mark
-from ..._model.node import Node
+from ..._model.node import UNPLACED, Node
 from ..._model.workloads import Workloads
 from ..planning.changes import FENCE, MOVE
 from ..planning.draft import Draft
@@ -89,7 +89,7 @@ def _taints(node: Node, survey: Survey) -> tuple[set[Mark], set[Mark]]:
         *(record.owned_by(RULES) if record else ()),
     }
     taints = {Mark(taint.key, taint.effect) for taint in node.taints if taint.blocks} - pools_own
-    fences = {taint for taint in taints if taint in faults or taint.belongs_to_kubernetes}
+    fences = {taint for taint in taints if taint in faults or taint.belongs_to_kubernetes or taint.key == UNPLACED}
     return fences, taints - fences
 
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 
 from ..._common.documents import dig
 from ..._common.text import some
-from ..._model.marks import DEGRADED, HARDWARE, OK, POOL, RULES, STATUSES, UNKNOWN, Mark, value_on, with_marks
-from ..._model.node import Json, Node
+from ..._model.faults import UnreadableFaultsError, read_faults
+from ..._model.marks import DEGRADED, HARDWARE, HEALTH, OK, POOL, RULES, STATUSES, UNKNOWN, Mark, value_on, with_marks
+from ..._model.node import UNPLACED, Json, Node
 from ..._model.ownership import Ownership, timestamp
 from ..._pools.fields import node_fields
 from ..._pools.match import Candidate
@@ -16,7 +17,7 @@ from ..hosts import Host
 from ..settings import Policy
 from .changes import FROM_FACT, NOTHING_WRONG, STATUS, UNREADABLE
 from .hardware_labels import PREFIX, hardware_labels
-from .pool_choice import choose_pool
+from .pool_choice import PoolChoice, choose_pool
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,10 @@ class Claim:
 
 @dataclass(frozen=True)
 class Declaration:
-    """`removal_reasons` says why a mark is no longer claimed. The two clocks go into the ownership annotation."""
+    """`removal_reasons` says why a mark is no longer claimed. The two clocks go into the ownership annotation.
+
+    `placed` says why the taint UNPLACED may go.
+    """
 
     claims: tuple[Claim, ...] = ()
     removal_reasons: Mapping[Mark, str] = field(default_factory=dict)
@@ -41,6 +45,7 @@ class Declaration:
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     restores: Mapping[Mark, str] = field(default_factory=dict)
+    placed: str = ""
 
     def __add__(self, other: Declaration) -> Declaration:
         return Declaration(
@@ -50,6 +55,7 @@ class Declaration:
             {**self.clean_since, **other.clean_since},
             self.notes + other.notes,
             self.warnings + other.warnings,
+            placed=self.placed or other.placed,
         )
 
 
@@ -69,13 +75,14 @@ def declare(host: Host, node: Node, record: Ownership, policy: Policy, now: int)
     ]
     if host.has_bmc:
         parts = [*(_status(name, host, node, record, policy, now) for name in STATUSES), _hardware(host, node), *parts]
+        parts += _unreadable_history(node) if HEALTH in policy.sources else ()
     declaration = sum(parts, Declaration())
     return declaration + _unowned_fences(node, record, policy, declaration)
 
 
 def _quiet_unless(selected: bool, declaration: Declaration) -> Declaration:
     """The facts of a source that is not selected may be missing only because this run did not ask for them."""
-    return declaration if selected else replace(declaration, notes=(), warnings=())
+    return declaration if selected else replace(declaration, notes=(), warnings=(), placed="")
 
 
 def _as_found(node: Node, record: Ownership) -> dict[Mark, str]:
@@ -124,6 +131,14 @@ def _status(status: str, host: Host, node: Node, record: Ownership, policy: Poli
     return Declaration(kept, unknown_since={status: since}, notes=notes)
 
 
+def _unreadable_history(node: Node) -> list[Declaration]:
+    try:
+        read_faults(node)
+    except UnreadableFaultsError as error:
+        return [Declaration(warnings=(str(error),))]
+    return []
+
+
 def _hardware(host: Host, node: Node) -> Declaration:
     labels = hardware_labels(host.facts, node.labels)
     return Declaration(
@@ -148,6 +163,12 @@ def _pool(host: Host, node: Node, record: Ownership, policy: Policy, candidate: 
     label = Mark(policy.pool_label)
     choice = choose_pool(host, node, record, policy, candidate)
     notes, warnings = (choice.note,) if choice.note else (), (choice.warning,) if choice.warning else ()
+    placed = ""
+    if node.is_unplaced and (why := _why_unplaced(host, choice)):
+        notes = (f"the taint {UNPLACED} stays, since {why}",)
+    elif node.is_unplaced:
+        placed = f"placed in pool {choice.pool.name}" if choice.pool else choice.reason
+        placed = placed if policy.pools else "no pools are declared"
     if choice.undecided:
         possible = [mark for pool in choice.undecided for mark in (label, *pool.marks)]
         return Declaration(_keep(POOL, [*record.owned_by(POOL), *possible]), notes=notes, warnings=warnings)
@@ -161,7 +182,13 @@ def _pool(host: Host, node: Node, record: Ownership, policy: Policy, candidate: 
             if mark not in host.marks  # A host's own marks win over its pool's.
         ]
     moved = choice.pool is None or choice.pool.name != value_on(node, label)
-    return Declaration(tuple(claims), dict.fromkeys(record.owned_by(POOL) if moved else (), choice.reason), notes=notes)
+    removal_reasons = dict.fromkeys(record.owned_by(POOL) if moved else (), choice.reason)
+    return Declaration(tuple(claims), removal_reasons, notes=notes, placed=placed)
+
+
+def _why_unplaced(host: Host, choice: PoolChoice) -> str:
+    is_declared = any(mark.key == UNPLACED and mark.effect for mark in host.marks)
+    return "it is in node_taints; let the kubelet register with it instead" if is_declared else choice.gap
 
 
 def _rules(node: Node, record: Ownership, policy: Policy, candidate: Candidate, now: int) -> Declaration:

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 
 from ..._common.errors import Problem
 from ..._model.maintenance import is_out
-from ..._model.marks import CUSTOM, HARDWARE, RULES, Mark, value_on, with_marks
-from ..._model.node import Node
+from ..._model.marks import CUSTOM, HARDWARE, POOL, RULES, Mark, value_on, with_marks
+from ..._model.node import UNPLACED, Node
 from ..._model.ownership import Ownership
 from ..hosts import Host
 from ..settings import Policy
-from .changes import CHANGES, Classifier, Edit
+from .changes import CHANGES, MOVE, Classifier, Edit
 from .claims import Claim, Declaration, declare
 
 _REMOVAL_REASONS = {CUSTOM: "no longer in the inventory", HARDWARE: "the BMC no longer reports it"}
@@ -38,6 +38,10 @@ class Draft:
     @property
     def changes(self) -> list[str]:
         return [change for change in CHANGES if self.edits_of(change)]
+
+    @property
+    def places(self) -> bool:
+        return any(edit.mark.key == UNPLACED and edit.mark.blocks for edit in self.edits_of(MOVE))
 
     def edits_of(self, change: str) -> list[Edit]:
         return [edit for edit in self.edits if edit.change == change and edit.alters]
@@ -74,7 +78,18 @@ def draft_node(host: Host, node: Node, record: Ownership, policy: Policy, now: i
             edits.append(edit)
     undecided = [claim.mark for claim in declaration.claims if claim.source == RULES and claim.value is None]
     classified = Classifier(host, node, record, policy, edits, undecided).classified()
+    classified += _placing(node, declaration, claims)
     return Draft(host, node, record, declaration, classified, tuple(conflicts), tuple(clashes))
+
+
+def _placing(node: Node, declaration: Declaration, declared: Collection[Mark]) -> tuple[Edit, ...]:
+    """The taint goes as a part of the move, and so is held with it. One that the inventory declares stays."""
+    found = ((Mark(taint.key, taint.effect), taint.value) for taint in node.taints if taint.key == UNPLACED)
+    return tuple(
+        Edit(mark, value, None, POOL, None, declaration.placed, MOVE, ordered=True)
+        for mark, value in (found if declaration.placed else ())
+        if mark not in declared
+    )
 
 
 def _conflict(host: Host, claims: Sequence[Claim], policy: Policy) -> Problem | None:

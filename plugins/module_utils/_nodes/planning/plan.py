@@ -18,6 +18,7 @@ from ..guards.running_pods import running_pods
 from ..guards.unfence import unfence
 from ..settings import Policy
 from .changes import FENCE, LABEL, MOVE, OLD_KEY, STATUS, UNFENCE, Edit
+from .condition import with_signs
 from .draft import Draft, draft_node, lifted
 from .lost_pods import weighed
 from .survey import Survey
@@ -46,6 +47,15 @@ class Step:
     @property
     def writes(self) -> bool:
         return self.after != self.before
+
+    @property
+    def writes_condition(self) -> bool:
+        return self.after.condition != self.before.condition
+
+    @property
+    def writes_marks(self) -> bool:
+        """Or the records or the cordon, which go in the same write."""
+        return replace(self.after, condition=self.before.condition) != self.before
 
     @property
     def edits(self) -> list[Edit]:
@@ -146,6 +156,7 @@ def _step(draft: Draft, holds: Sequence[Hold], counted: bool, draining: bool, su
     after = replace(after, cordoned=after.cordoned or cordons)
     if record != draft.record:
         after = with_ownership(after, record)
+    after = with_signs(after, draft.host, record, held, survey.policy, survey.now)
     return Step(draft.node, after, draft, tuple(holds), counted, draining)
 
 

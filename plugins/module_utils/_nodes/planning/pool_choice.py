@@ -13,17 +13,22 @@ from ..._pools.match import Candidate, Match
 from ..._pools.settings import Pool
 from ..hosts import Host
 from ..settings import Policy
+from .changes import UNREADABLE
 
 
 @dataclass(frozen=True)
 class PoolChoice:
-    """Either a decision for `pool`, which may be none, or the `undecided` pools that the Node may turn out to be in."""
+    """Either a decision for `pool`, which may be none, or the `undecided` pools that the Node may turn out to be in.
+
+    `gap` names the missing facts that would decide, also where the Node keeps its pool meanwhile.
+    """
 
     pool: Pool | None = None
     reason: str = ""
     undecided: Sequence[Pool] = ()
     note: str = ""
     warning: str = ""
+    gap: str = ""
 
 
 def choose_pool(host: Host, node: Node, record: Ownership, policy: Policy, candidate: Candidate) -> PoolChoice:
@@ -61,15 +66,19 @@ def _first_match(
             continue
         verdict = pool.match.judge(candidate)
         if verdict.holds is None or (in_a_pool and not verdict.firm):
+            evidence = pool.match.evidence(candidate) if candidate.hardware else UNREADABLE
+            gap = f"pool {pool.name} cannot be judged: {evidence}"
             if current and record.marks.get(Mark(policy.pool_label)) == POOL:
-                return PoolChoice(current, "kept, since facts are missing")
+                return PoolChoice(current, "kept, since facts are missing", gap=gap)
             # Joining a later pool now could mean a disruptive move once the fact can be read.
             warning = (
-                f"joins no pool, since pool {pool.name} cannot be judged: {pool.match.evidence(candidate)}. "
+                f"joins no pool, since {gap}. "
                 "If this BMC never reports that, set node_pool, or add `exists: true` to the condition."
             )
             return PoolChoice(
-                undecided=policy.pools[position:], warning=warning if candidate.hardware and not in_a_pool else ""
+                undecided=policy.pools[position:],
+                warning=warning if candidate.hardware and not in_a_pool else "",
+                gap=gap,
             )
         if verdict.holds:
             return PoolChoice(pool, pool.match.evidence(candidate))

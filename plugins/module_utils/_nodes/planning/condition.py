@@ -1,0 +1,98 @@
+"""The condition and the last faults that a Node is to have, once the guards have settled its health label."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from ..._common.documents import dig
+from ..._common.text import clipped, some
+from ..._model.faults import CRITICAL, FAULTS, Fault, UnreadableFaultsError, known_faults, read_faults, with_faults
+from ..._model.marks import DEGRADED, HEALTH, OK, value_on
+from ..._model.node import CONDITION, Node, NodeCondition
+from ..._model.ownership import Ownership, timestamp
+from ..hosts import Host
+from ..settings import Policy
+from .changes import STATUS
+from .claims import findings
+from .history import as_fault, carried_on, fault_findings, is_unread
+
+_LENGTH = 1024
+_FINDINGS = 5
+# It speaks of the status, and not of the hardware, so that it stays true while a fault is held.
+_SOUND = NodeCondition("False", "HealthOK", "The health status is OK")
+
+
+def with_signs(node: Node, host: Host, record: Ownership, held: Collection[str], policy: Policy, now: int) -> Node:
+    """`node` and `record` are as the step leaves them."""
+    if HEALTH not in policy.sources:
+        return node
+    is_watched = bool(record.owned_by(HEALTH)) if host.absent else host.has_bmc
+    after = (
+        _with_history(node, host, now) if is_watched else with_faults(node, ()) if FAULTS in node.annotations else node
+    )
+    if not policy.may_write_conditions:
+        return after
+    label = _label(node, record, held, policy) if is_watched and policy.conditions else None
+    if label is None:
+        return replace(after, condition=None) if has_our_condition(node) else after
+    wanted = _SOUND if label == OK else _faulty(node, after, host) if label == DEGRADED else _unknown(node, host)
+    old = node.condition
+    if old and (old.status, old.reason, old.message) == (wanted.status, wanted.reason, wanted.message):
+        return after
+    since = old.since if old and old.status == wanted.status else timestamp(now)
+    return replace(after, condition=replace(wanted, since=since))
+
+
+def has_our_condition(node: Node) -> bool:
+    """Where we keep none, another tool is free to use the name."""
+    return node.condition is not None and CONDITION not in node.edited_by_others
+
+
+def _with_history(node: Node, host: Host, now: int) -> Node:
+    if FAULTS not in node.annotations and dig(host.facts, HEALTH, "status") != DEGRADED:
+        return node
+    try:
+        faults = read_faults(node)
+    except UnreadableFaultsError:  # The draft warns of it.
+        return node
+    later = carried_on(faults, host.facts, now)
+    return node if set(later) == set(faults) else with_faults(node, later)
+
+
+def _label(node: Node, record: Ownership, held: Collection[str], policy: Policy) -> str | None:
+    """While the key is being renamed, what a guard keeps at OK is the old one."""
+    if STATUS in held and any(value_on(node, mark) == OK for mark in record.owned_by(HEALTH)):
+        return OK
+    return node.labels.get(policy.health_label)
+
+
+def _faulty(before: Node, after: Node, host: Host) -> NodeCondition:
+    """What could not be read this time does not drop out of the message."""
+    earlier, lasting = (_lasting(each) for each in (before, after))
+    found, unread = fault_findings(host.facts), [each for each in lasting if is_unread(each, host.facts)]
+    is_told = dig(host.facts, HEALTH, "status") == DEGRADED and not (unread and lasting == earlier)
+    if before.condition and before.condition.status == "True" and not is_told:
+        return before.condition
+    faults = [*((as_fault(each, 0), each.get("message")) for each in found), *((each, None) for each in unread)]
+    if not faults:
+        cause = findings(host.facts, HEALTH) if is_told else ""
+        return NodeCondition("True", "HealthDegraded", clipped(cause or "The health status is Degraded", _LENGTH))
+    faults.sort(key=lambda each: each[0].severity != CRITICAL)
+    worst = faults[0][0]
+    reason = re.sub(r"[^A-Za-z0-9]", "", worst.component.title()) + worst.severity
+    message = some((str(text or fault) for fault, text in faults), _FINDINGS, "; ")
+    return NodeCondition("True", reason, clipped(message, _LENGTH))
+
+
+def _lasting(node: Node) -> Sequence[Fault]:
+    return [fault for fault in known_faults(node) if fault.until is None]
+
+
+def _unknown(node: Node, host: Host) -> NodeCondition:
+    """The first cause stays. The words of an error vary from run to run, and are not worth a write."""
+    if node.condition and node.condition.status == "Unknown":
+        return node.condition
+    cause = findings(host.facts, HEALTH) if host.facts else "The BMC could not be read"
+    return NodeCondition("Unknown", "HealthUnknown", clipped(cause or "The BMC does not say", _LENGTH))
