@@ -77,10 +77,13 @@ class FleetAction(ControllerAction):
             if unread := [host for host in hosts if host.has_bmc and host.name not in read]:
                 servers += _servers(inventory, needing_proof(unread, list_nodes(client), policy.owner), settings)
                 problems.raise_if_any()
-            fleet = replace(fleet, hosts=with_hardware(hosts, servers, policy, routes))
+            fleet = replace(fleet, hosts=self.read_hardware(fleet, servers, routes))
             judge_slips(planned, problems, partial(changes_plan, fleet, given, settings, client))
             problems.raise_if_any()
             yield client, fleet, access
+
+    def read_hardware(self, fleet: Fleet, servers: Sequence[Server], routes: Routes) -> Sequence[Host]:
+        return with_hardware(fleet.hosts, servers, fleet.policy, routes)
 
     def open_bmcs(self, inventory: Inventory, problems: Problems, fleet: Fleet) -> tuple[list[Server], Routes]:
         """For an action that goes back to the BMCs of a fleet that is open."""

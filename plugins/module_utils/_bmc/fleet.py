@@ -73,14 +73,14 @@ def visit_all(
     cancelled = threading.Event()
     with deferred_signals() as signals, ThreadPoolExecutor(workers, thread_name_prefix="bmc") as pool:
         try:
-            futures = {server.name: pool.submit(visit, server, cancelled) for server in _scattered(servers)}
+            futures = {server.name: pool.submit(visit, server, cancelled) for server in scattered(servers)}
             _wait(futures.values(), signals, progress)
         finally:
             cancelled.set()
     return Readings.of({server.name: _outcome(futures[server.name]) for server in servers})
 
 
-def _scattered(servers: Sequence[_Target]) -> list[_Target]:
+def scattered(servers: Sequence[_Target]) -> list[_Target]:
     """Neighbours in an inventory share faults. One bad rack must not supply all of a password's first tries."""
     return sorted(servers, key=lambda server: hashlib.sha256(server.name.encode()).digest())
 
@@ -115,8 +115,10 @@ def unusable(server: Server, error: ResourceError) -> ReadError:
 
 def _outcome(future: Future[_Reading]) -> _Reading:
     error = future.exception()
-    if error is None:
-        return future.result()
+    return future.result() if error is None else as_read_error(error)
+
+
+def as_read_error(error: BaseException) -> ReadError:
     if isinstance(error, BmcError):
         return ReadError(error.kind, str(error))
     # The error's own text is left out, because nothing vouches that it is free of secrets.

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from .text import printable
 
 # The playbooks that run on the inventory's hosts. With a --limit, Ansible would skip the others.
-_ON_HOSTS = ("harden", "maintenance_end", "maintenance_start", "nodes", "reboot", "report", "site", "trust")
+_ON_HOSTS = ("harden", "maintenance_end", "maintenance_start", "nodes", "reboot", "report", "site", "trust", "watch")
 _ON_LOCALHOST = ("control_plane", "explain", "flink", "node_sitter", "stackable")
 _WORKFLOW, _WORKFLOW_STEPS = " plan, approve, apply", ("plan", "apply")
 # Variables that ask one playbook for one thing, and mean nothing, or too much, in another command.

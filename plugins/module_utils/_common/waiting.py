@@ -16,7 +16,7 @@ class Backoff:
         self.pause = first
         self._longest, self._growth = longest, growth
 
-    def wait(self, sleep: Callable[[float], None] | None = None) -> None:
+    def wait(self, sleep: Callable[[float], object] | None = None) -> None:
         (sleep or time.sleep)(min(self.pause, self._longest))
         self.pause = min(self.pause * self._growth, self._longest)
 

@@ -82,6 +82,11 @@ class Client:
         self._patience: tuple[float, Progress] | None = None
         self._failed_at = -math.inf
         self.outages = 0
+        self.retry_for: float | None = None  # For one that would rather come back later than wait.
+
+    def log_in_again(self, environ: Mapping[str, str]) -> None:
+        """Reads the kubeconfig anew, in case its token or certificate has been replaced."""
+        self._transport.log_in_as(resolve_connection(self.connection.options, environ), environ)
 
     def outlast(self, seconds: float, progress: Progress) -> None:
         """From now on, a patient request waits this long for the API server, and says so. `outages` counts those."""
@@ -110,13 +115,33 @@ class Client:
 
     def items(self, path: str, **query: str) -> Iterator[Json]:
         """Every object of a collection, a page at a time."""
+        return (item for page in self.pages(path, **query) for item in page.get("items") or ())
+
+    def pages(self, path: str, **query: str) -> Iterator[Json]:
         query["limit"] = str(PAGE_SIZE)
         while True:
             page = self.get(f"{path}?{urlencode(query)}")
-            yield from page.get("items") or ()
+            yield page
             query["continue"] = page["metadata"].get("continue", "")
             if not query["continue"]:
                 return
+
+    def changes(self, path: str, version: str, seconds: int) -> Iterator[Json]:
+        """The events of a collection since that resourceVersion, as they come, until the `seconds` are over."""
+        from urllib3.exceptions import HTTPError
+
+        query = {"watch": 1, "resourceVersion": version, "allowWatchBookmarks": 1, "timeoutSeconds": seconds}
+        target, timeout = f"{path}?{urlencode(query)}", seconds + GLANCE_TIMEOUT
+        with closing(self._transport.send("GET", target, None, "application/json", timeout, streams=True)) as response:
+            try:
+                if response.status != HTTPStatus.OK:
+                    self._decode(response, f"a watch of {path}")
+                for event in map(json.loads, response):
+                    if event["type"] == "ERROR":
+                        raise ApiError(event["object"].get("code", 0), event["object"], f"a watch of {path}")
+                    yield event
+            except (HTTPError, OSError, ValueError):
+                raise UnreachableError(f"The connection to the API server at {self.host} broke.") from None
 
     def request(
         self,
@@ -130,7 +155,7 @@ class Client:
         content_type: str | None = None,
     ) -> Json:
         """Sends one request. A patient one sits out throttling and restarts, so it must be safe to repeat."""
-        patience, progress = self._patience or (RETRY_FOR, None)
+        patience, progress = self._patience or (self.retry_for or RETRY_FOR, None)
         deadline, remind_at = time.monotonic() + patience * patient, 0.0
         backoff = Backoff(_FIRST_PAUSE, 3 if progress else 10)
         while True:

@@ -23,6 +23,15 @@ DURATION = 30
 _POLL = 0.5
 
 
+class LeaseHeldError(MetalpoolError):
+    def __init__(self, rival: str, title: str, wait: float) -> None:
+        super().__init__(
+            f"Nothing was written: another run, {rival}, still holds {title} after {wait:g} s. "
+            "Run again when it has ended, or raise metalpool_lease_wait."
+        )
+        self.rival = rival
+
+
 @contextmanager
 def held_lease(
     client: Client, namespace: str, wait: float, progress: Progress, duration: int = DURATION
@@ -69,10 +78,7 @@ class Lease:
                     return
                 continue
             if time.monotonic() >= deadline:
-                raise MetalpoolError(
-                    f"Nothing was written: another run, {rival}, still holds {self._title} after {wait:g} s. "
-                    "Run again when it has ended, or raise metalpool_lease_wait."
-                )
+                raise LeaseHeldError(rival, self._title, wait)
             if rival != announced:
                 progress(f"Waiting for another run, {rival}, to release {self._title}")
                 announced = rival

@@ -10,16 +10,16 @@ from .._model.node import CONDITION, Node
 from .._model.ownership import timestamp
 from .client import GLANCE_TIMEOUT, REQUEST_TIMEOUT, ApiError, Client
 
-_NODES = "/api/v1/nodes"
+NODES = "/api/v1/nodes"
 
 
 def list_nodes(client: Client, selector: str = "") -> dict[str, Node]:
-    nodes = map(Node.from_api, client.items(_NODES, labelSelector=selector))
+    nodes = map(Node.from_api, client.items(NODES, labelSelector=selector))
     return {node.name: node for node in nodes}
 
 
 def read_node(client: Client, name: str, patient: bool = True) -> Node | None:
-    found = client.find(f"{_NODES}/{name}", patient=patient, timeout=_timeout(patient))
+    found = client.find(f"{NODES}/{name}", patient=patient, timeout=_timeout(patient))
     return None if found is None else Node.from_api(found)
 
 
@@ -42,7 +42,7 @@ def write_node(
     }
     try:
         patch = {"metadata": metadata, "spec": spec}
-        path = f"{_NODES}/{before.name}"
+        path = f"{NODES}/{before.name}"
         return Node.from_api(
             client.request("PATCH", path, patch, patient=patient, timeout=_timeout(patient), check=check)
         )

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
+from functools import partial
 from http import HTTPStatus
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -56,15 +57,25 @@ class Transport:
         cluster = {name: value for name, value in self._connection.cluster.items() if name != "extensions"}
         return as_kubeconfig(cluster, {**self._credentials.current(), **acting})
 
-    def send(self, method: str, path: str, body: bytes | None, content_type: str, timeout: float) -> BaseHTTPResponse:
+    def send(
+        self, method: str, path: str, body: bytes | None, content_type: str, timeout: float, streams: bool = False
+    ) -> BaseHTTPResponse:
+        """The body of a response that `streams` is the caller's to read, and to close."""
+        send = partial(self._send, method, path, body, content_type, timeout, streams)
         user = self._credentials.current()
-        response = self._send(user, method, path, body, content_type, timeout)
+        response = send(user)
         if response.status == HTTPStatus.UNAUTHORIZED and (renewed := self._credentials.current(user)) != user:
-            return self._send(renewed, method, path, body, content_type, timeout)
+            response.close()
+            return send(renewed)
         return response
 
+    def log_in_as(self, connection: Connection, environ: Mapping[str, str]) -> None:
+        """Takes its credentials, provided that they are for this very server."""
+        if connection.server == self._connection.server:
+            self._credentials = Credentials(connection, environ)
+
     def _send(
-        self, user: Json, method: str, path: str, body: bytes | None, content_type: str, timeout: float
+        self, method: str, path: str, body: bytes | None, content_type: str, timeout: float, streams: bool, user: Json
     ) -> BaseHTTPResponse:
         from urllib3 import HTTPHeaderDict
         from urllib3.exceptions import HTTPError
@@ -74,8 +85,9 @@ class Transport:
         headers.extend([("User-Agent", FIELD_MANAGER), *_identity(user, self._connection.user)])
         server, proxy = self._connection.server, self._connection.cluster.get("proxy-url")
         try:
+            options: dict[str, Any] = {"retries": False, "redirect": False, "preload_content": not streams}
             return self._pool(user).request(
-                method, server + path, body=body, headers=headers, timeout=timeout, retries=False, redirect=False
+                method, server + path, body=body, headers=headers, timeout=timeout, **options
             )
         except (HTTPError, OSError) as error:
             route, suspect = (f" through {without_login(proxy)}", "the proxy with its login") if proxy else ("", "")

@@ -138,9 +138,10 @@ class Rehearsal:
         self._now = now
 
     @classmethod
-    def of(cls, client: Client) -> Rehearsal:
+    def of(cls, client: Client, nodes: Mapping[str, Node] | None = None) -> Rehearsal:
         obstacle, daemon_sets = partial(eviction_obstacle, client), partial(list_daemon_sets, client)
-        rehearsal = cls(list_nodes(client), partial(load_workloads, client), int(client.now()), obstacle, daemon_sets)
+        nodes = list_nodes(client) if nodes is None else nodes
+        rehearsal = cls(nodes, partial(load_workloads, client), int(client.now()), obstacle, daemon_sets)
         rehearsal.budgets = partial(list_budgets, client)
         return rehearsal
 

@@ -39,7 +39,8 @@ def test_every_playbook_has_a_template_that_runs_it():
         for name, template in TEMPLATES.items()
         if name not in steps
     }
-    playbooks = {path.stem for path in ROOT.glob("playbooks/*.yml")} - {"awx_setup"}
+    # A job's inventory is a snapshot, which a watcher would never see change.
+    playbooks = {path.stem for path in ROOT.glob("playbooks/*.yml")} - {"awx_setup", "watch"}
     assert imported == {name: f"metalpool.k8s.{name}" for name in playbooks}
 
 

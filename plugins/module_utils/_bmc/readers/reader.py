@@ -29,7 +29,11 @@ class _EmbeddedHealth:
 
 
 def read_facts(source: Readable, server: Server, sections: Collection[str]) -> Facts:
-    machine = replace(find_machine(source, server.system), spare_ports=server.spare_ports)
+    return facts_of(find_machine(source, server.system), source, server, sections)
+
+
+def facts_of(machine: Machine, source: Readable, server: Server, sections: Collection[str]) -> Facts:
+    machine = replace(machine, spare_ports=server.spare_ports)
     system = machine.system
     facts = Facts(
         vendor=label(system, "Manufacturer") or label(machine.root, "Vendor"),

@@ -43,6 +43,10 @@ class Channel:
     def close(self) -> None:
         self._connection.close()
 
+    def begin(self, deadline: Deadline) -> None:
+        """For a channel that is kept: the limits start anew."""
+        self.deadline, self._requests = deadline, 0
+
     def renew(self) -> None:
         """Gives the next request a new connection. Should that break, the request is not repeated."""
         self.close()

@@ -72,6 +72,18 @@ class Session:
         self._start_session()
         return self._get(path)
 
+    def resume(self, gate: LoginGate) -> None:
+        """For a session that is kept: logs in if need be, and lets it be replaced once more."""
+        self._gate, self._is_renewed = gate, False
+        if self._headers.keys().isdisjoint(("X-Auth-Token", "Authorization")):
+            self.log_in()
+
+    def beside(self, channel: Channel) -> Session:
+        """The same login on another connection, which neither renews nor ends it."""
+        other = Session(self._server, channel, self._gate)
+        other._headers, other._is_renewed = dict(self._headers), True
+        return other
+
     def exchange(self, method: str, path: str, data: object = None, **more: object) -> Any:
         """One request for sushy or proliantutils. A write is never sent twice."""
         if method == "GET":
@@ -107,6 +119,7 @@ class Session:
                 self._client.request("DELETE", self._location, self._headers)
         self._location = None
         self._headers.pop("X-Auth-Token", None)
+        self._headers.pop("Authorization", None)
 
     def _get(self, path: str) -> Resource:
         # Nothing can be read without the root, whereas any other resource may be broken for good.

@@ -147,9 +147,12 @@ def survey_fleet(
 
 
 def _same_draft(earlier: Survey | None, host: Host, node: Node, now: int) -> Draft | None:
-    """A rehearsal surveys again after each drain, when all but a Node or two are the very same."""
-    draft = earlier.drafts.get(node.name) if earlier and earlier.now == now else None
-    return draft if draft and draft.node is node and draft.host == host else None
+    """A rehearsal surveys again after each drain, and the watcher after each change. Most Nodes are the very same."""
+    draft = earlier.drafts.get(node.name) if earlier else None
+    if not (earlier and draft and draft.node is node and draft.host == host):
+        return None
+    has_clocks = draft.declaration.unknown_since or draft.declaration.clean_since
+    return draft if earlier.now == now or not has_clocks else None
 
 
 def _trusted(host: Host, node: Node, record: Ownership, index: NodeIndex, policy: Policy) -> Host:

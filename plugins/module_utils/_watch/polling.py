@@ -1,0 +1,238 @@
+"""Asks all BMCs in rounds, has each change confirmed by a reading, and knows when a round's news is complete."""
+
+from __future__ import annotations
+
+import math
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, cast
+
+from .._bmc.errors import ReadError
+from .._bmc.fleet import scattered
+from .._bmc.kept import KeptBmc
+from .._bmc.settings import Server
+from .._bmc.transport.logins import LoginGate
+from .._bmc.transport.tls import TlsContexts
+from .._common.text import for_inventory
+from .._common.waiting import Progress
+from .._model.marks import UNKNOWN
+from .._nodes.hosts import Host
+from .connections import Allowance
+from .visits import Visit, Visits
+
+_ASK, _READ, _RETRY, _REFRESH = "ask", "read", "retry", "refresh"
+# A sound iLO has taken 3.4 s over one reply.
+_SLOWEST_REPLY = 5.0
+_RETRY_PATIENCE = 1.5
+# Fewer readings than this are no storm, so the others wait only so long for them. A Dell's takes most of a minute.
+_STORM, _FEW_READINGS_PATIENCE = 3, 6.0
+_HURRIED_AT_ONCE, _REFRESHED_AT_ONCE = 16, 48
+# A BMC may name the faulty part only some time after its summary has changed.
+_SECOND_LOOK = 60.0
+_LONGEST_PAUSE = 300.0
+_REFUSALS, _OUTAGES = ("auth", "auth_skipped"), ("unreachable", "timeout", "proxy", "busy")
+
+
+@dataclass(eq=False)
+class Post:
+    """One BMC. Its `host` counts only while `is_known`. Times are by the monotonic clock, but for `answered_at`."""
+
+    host: Host
+    bmc: KeptBmc
+    is_known: bool = False
+    must_read: bool = True
+    is_busy: bool = False
+    failures: int = 0
+    asked_at: float = 0.0
+    usual_seconds: float = 0.5
+    answered_at: float | None = None
+    not_before: float = 0.0
+    refresh_at: float = math.inf
+    refreshed: dict[str, Any] | None = None
+
+
+class Poller:
+    """For one thread. `wake` is called from any, when a visit has ended."""
+
+    def __init__(
+        self,
+        pairs: Sequence[tuple[Host, Server]],
+        interval: float,
+        allowance: Allowance,
+        say: Progress,
+        wake: Callable[[], None],
+    ) -> None:
+        self.resting: Collection[str] = ()  # The hosts that are not to be asked.
+        self.heard_at = time.monotonic()
+        self._interval, self._allowance, self._say = interval, allowance, say
+        self._cancelled = threading.Event()
+        self._visits = Visits(allowance.workers, allowance.visits, wake)
+        self._gates: dict[tuple[str, str], LoginGate] = {}
+        self._first_change_at: float | None = None
+        self._has_asked_again = False
+        hosts, contexts = {host.name: host for host, _server in pairs}, TlsContexts()
+        self.posts = {
+            server.name: Post(hosts[server.name], KeptBmc(server, contexts, self._cancelled, number < allowance.kept))
+            for number, server in enumerate(scattered([server for _host, server in pairs]))
+        }
+
+    def begin_round(self) -> None:
+        now = time.monotonic()
+        self._first_change_at, self._has_asked_again = None, False
+        if not self._visits.counts[_READ]:
+            self._gates = {}  # A password that was right an hour ago may have been changed since.
+        for post in sorted(self._idle(), key=lambda post: post.failures > 0):
+            if now >= post.not_before:
+                self._send(post, _RETRY if post.failures else _READ if post.must_read else _ASK)
+
+    def begin_refresh(self) -> None:
+        self._publish_refreshed()
+        for post in self.posts.values():
+            post.refresh_at = post.not_before = 0.0
+            post.is_known |= bool(post.host.error)
+
+    def doubt(self, host: str) -> None:
+        """Someone else has written its Node, perhaps from newer facts. Ours do not count until they are read again."""
+        post = self.posts[host]
+        post.is_known, post.must_read, post.refreshed = False, True, None
+        if not (post.is_busy or post.failures or host in self.resting):
+            self._send(post, _READ, first=True)
+
+    def advance(self) -> bool:
+        """Whether all that is worth waiting for is in, so that a fault of the whole fleet is planned as one."""
+        for visit in self._visits.collect():
+            self.heard_at = time.monotonic()
+            self._take(self.posts[visit.bmc.server.name], visit)
+        if self._first_change_at and not self._has_asked_again and not any(self._awaited(_ASK)):
+            self._ask_again(self._first_change_at)
+        self._visits.start()
+        readings, now = [*self._awaited(_READ), *self._awaited(_RETRY)], time.monotonic()
+        is_recent = any(not each.started_at or now - each.started_at < _FEW_READINGS_PATIENCE for each in readings)
+        if any(self._awaited(_ASK)) or is_recent or len(readings) >= _STORM:
+            return False
+        # A refresh goes through the fleet a few at a time. What it finds counts at its end, in one plan.
+        is_due = any(now >= post.refresh_at and not post.failures for post in self._idle())
+        if not (is_due or any(self._awaited(_REFRESH))):
+            self._publish_refreshed()
+        return True
+
+    @property
+    def is_idle(self) -> bool:
+        return not any(self._visits)
+
+    def close(self, seconds: float) -> None:
+        """From any thread. Ends the visits, and then every session, as far as the time allows."""
+        deadline = time.monotonic() + seconds
+        self._cancelled.set()
+        # Those that answer go first, so that hung ones cost them no time.
+        posts = sorted(self.posts.values(), key=lambda post: (post.failures > 0, post.is_busy))
+        closing = Visits(self._allowance.visits, self._allowance.visits, lambda: None)
+        for post in posts:
+            closing.add(Visit(post.bmc, "log out", partial(post.bmc.log_out, deadline), _RETRY_PATIENCE))
+        while any(closing) and time.monotonic() < deadline:
+            closing.start()
+            time.sleep(0.02)
+            list(closing.collect())
+
+    def _idle(self) -> Iterator[Post]:
+        return (post for name, post in self.posts.items() if not post.is_busy and name not in self.resting)
+
+    def _awaited(self, purpose: str) -> Iterator[Visit]:
+        """A BMC that has failed is waited for only once it answers again."""
+        now = time.monotonic()
+        for visit in self._visits:
+            is_answering = purpose != _RETRY or 0 < visit.started_at < visit.bmc.heard_at
+            if visit.purpose == purpose and is_answering and (visit.ended_at or not visit.has_stalled(now)):
+                yield visit
+
+    def _ask_again(self, since: float) -> None:
+        """A storm that began during the round has also hit those that were asked before it."""
+        self._has_asked_again = True
+        for post in self._idle():
+            if post.asked_at < since and not (post.failures or post.must_read):
+                self._send(post, _ASK)
+
+    def _send(self, post: Post, purpose: str, first: bool = False) -> None:
+        bmc = post.bmc
+        gate = self._gates.setdefault((bmc.server.username, bmc.server.password), LoginGate())
+        step: Callable[[], object]
+        if purpose == _ASK:
+            step, patience = partial(bmc.has_changed, gate), min(2 * post.usual_seconds + 0.5, _SLOWEST_REPLY)
+        elif purpose == _REFRESH:
+            step, patience = partial(bmc.refresh, gate), _SLOWEST_REPLY
+        else:
+            hurries = first and self._visits.counts[_READ] < _HURRIED_AT_ONCE
+            whole = post.must_read or time.monotonic() >= post.refresh_at
+            post.refresh_at = math.inf if whole else post.refresh_at
+            step = partial(bmc.read, gate, whole=whole, hurries=hurries)
+            patience, post.must_read = _RETRY_PATIENCE if purpose == _RETRY else _SLOWEST_REPLY, False
+        post.is_busy = True
+        self._visits.add(Visit(bmc, purpose, step, patience), first)
+
+    def _take(self, post: Post, visit: Visit) -> None:
+        post.is_busy, outcome = False, visit.outcome
+        if isinstance(outcome, ReadError):
+            self._failed(post, outcome)
+            return
+        post.answered_at, post.asked_at, post.failures = time.time(), visit.started_at, 0
+        if post.host.name in self.resting:
+            post.must_read = True
+        elif post.must_read:  # It was doubted meanwhile.
+            self._send(post, _READ, first=True)
+        elif visit.purpose == _ASK:
+            self._answered(post, visit)
+        elif visit.purpose != _REFRESH:
+            self._was_read(post, cast("dict[str, Any]", outcome))
+        elif outcome:
+            post.refreshed, post.refresh_at = cast("dict[str, Any]", outcome), math.inf
+
+    def _answered(self, post: Post, visit: Visit) -> None:
+        post.usual_seconds = visit.ended_at - visit.started_at
+        if visit.outcome:
+            self._first_change_at = min(visit.ended_at, self._first_change_at or math.inf)
+            self._send(post, _READ, first=True)
+        elif visit.ended_at >= post.refresh_at and self._visits.counts[_REFRESH] < _REFRESHED_AT_ONCE:
+            self._send(post, _REFRESH)
+
+    def _was_read(self, post: Post, facts: dict[str, Any]) -> None:
+        old = post.host
+        if old.error:
+            self._say(f"{old.name}: its BMC can be read again")
+        if facts["health"]["status"] == UNKNOWN or (old.facts and old.facts["health"] != facts["health"]):
+            post.refresh_at = min(post.refresh_at, time.monotonic() + _SECOND_LOOK)
+        post.is_known, post.refreshed = True, None
+        self._publish(post, facts)
+
+    def _failed(self, post: Post, error: ReadError) -> None:
+        """One lost request changes nothing: the host is only left out of the plans until the next try."""
+        is_first = not post.failures
+        post.failures, post.must_read, post.refreshed = post.failures + 1, True, None
+        if error.kind in _REFUSALS:
+            post.not_before = math.inf
+        elif error.kind not in _OUTAGES:  # Each try may log in, and so add to the BMC's log.
+            pause = self._interval * (2 ** min(post.failures - 1, 20) - 1)
+            post.not_before = time.monotonic() + min(pause, _LONGEST_PAUSE)
+        if error.kind == "cancelled" or (is_first and post.host.facts and error.kind not in _REFUSALS):
+            post.is_known = False
+            return
+        # A doubt lasts until the refresh: two watchers of which only one can read it would undo each other for ever.
+        post.is_known |= not post.host.error
+        if post.host.error_kind != error.kind:
+            message = for_inventory(error.message)
+            again = " It is tried again at the next refresh." * (error.kind in _REFUSALS)
+            self._say(f"{post.host.name}: its BMC cannot be read. {message}{again}")
+            post.host = replace(post.host, facts=None, error=message, error_kind=error.kind)
+
+    def _publish_refreshed(self) -> None:
+        for post in self.posts.values():
+            if post.refreshed:
+                self._publish(post, post.refreshed)
+                post.refreshed = None
+
+    @staticmethod
+    def _publish(post: Post, facts: dict[str, Any] | None) -> None:
+        if facts != post.host.facts:
+            post.host = replace(post.host, facts=facts, error=None, error_kind=None)
