@@ -68,7 +68,7 @@ BY_TYPE = {
     ("str", None): [text("word"), number(7)],
 }
 BY_ENDING = {
-    ("_timeout", "_after", "_lease_wait"): TIME,
+    ("_timeout", "_after", "_lease_wait", "_interval", "_refresh", "_duration"): TIME,
     ("_password",): [["pass word", "pass word\n"], [" pass word "], [1234, "1234"]],
     ("report_firmware_baseline",): [
         [*tree({"DL380 Gen10": {"bmc": "2.80"}}), *as_json([{"model": "ProLiant DL380 Gen10", "ilo": "2.80"}])],

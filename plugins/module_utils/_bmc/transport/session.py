@@ -7,7 +7,7 @@ import contextlib
 import math
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from ..._common.documents import dig
@@ -48,7 +48,9 @@ def open_session(
 
 
 class Session:
-    def __init__(self, server: Server, channel: Channel, gate: LoginGate) -> None:
+    def __init__(
+        self, server: Server, channel: Channel, gate: LoginGate, borrowed: Mapping[str, str | None] | None = None
+    ) -> None:
         self.root: Resource = {}
         self.writes = 0  # Those that the BMC has not refused, whether or not it has answered.
         self._server = server
@@ -56,9 +58,9 @@ class Session:
         self._gate = gate
         self._client = RedfishClient(channel, server.address)
         self._ribcl: RibclClient | None = None
-        self._headers: dict[str, str | None] = {}
+        self._headers = dict(borrowed or {})
         self._location: str | None = None
-        self._is_renewed = False
+        self._is_renewed = borrowed is not None
 
     def fetch(self, path: str) -> Resource:
         """A session that has died is replaced, but only once."""
@@ -80,9 +82,7 @@ class Session:
 
     def beside(self, channel: Channel) -> Session:
         """The same login on another connection, which neither renews nor ends it."""
-        other = Session(self._server, channel, self._gate)
-        other._headers, other._is_renewed = dict(self._headers), True
-        return other
+        return Session(self._server, channel, self._gate, borrowed=self._headers)
 
     def exchange(self, method: str, path: str, data: object = None, **more: object) -> Any:
         """One request for sushy or proliantutils. A write is never sent twice."""
