@@ -21,6 +21,6 @@ build_ignore:
   - .hypothesis
   - "*.tar.gz"
   - Makefile
-  - extensions
+  - extensions/molecule
   - pyproject.toml
   - tests

@@ -82,8 +82,9 @@ def test_the_tarball_is_lean_and_galaxy_importer_accepts_it(tmp_path):
         names = archive.getnames()
         # The importer gives ansible-lint a path on which it finds no playbook by its full name, as awx/ imports them.
         archive.extractall(tmp_path / "path/ansible_collections/metalpool/k8s", filter="data")
-    assert [name for name in names if re.match(r"\.|tests|extensions/|.*__pycache__", name)] == []
-    to_copy = [path for folder in ("awx", "ci", "inventories", "rbac") for path in (ROOT / folder).rglob("*")]
+    assert [name for name in names if re.match(r"\.|tests|extensions/molecule|.*__pycache__", name)] == []
+    folders = ("awx", "ci", "deploy", "extensions/eda", "inventories", "rbac")
+    to_copy = [path for folder in folders for path in (ROOT / folder).rglob("*")]
     assert {str(path.relative_to(ROOT)) for path in to_copy} - set(names) == set()
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     settings = {

@@ -3,6 +3,7 @@
 import asyncio
 import fcntl
 import hashlib
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -39,6 +40,24 @@ def openssh():
 def ci_tools():
     """The folder that holds curl and jq."""
     return _installed("curl==8.23.0", "jq==1.8.2")
+
+
+def prometheus():
+    return _installed("prometheus==2.34.0") / "prometheus"
+
+
+def promtool():
+    """conda-forge lacks it. Debian's package is only unpacked, as installing it starts a server. None without apt."""
+    if shutil.which("promtool") or not shutil.which("apt-get"):
+        return shutil.which("promtool")
+
+    def unpack(prefix):
+        # It has had a package of its own since Debian 13.
+        is_split = subprocess.run(["apt-cache", "search", "--names-only", "^promtool$"], capture_output=True).stdout
+        subprocess.run(["apt-get", "download", "-qq", "promtool" if is_split else "prometheus"], cwd=prefix, check=True)
+        subprocess.run(["dpkg-deb", "--extract", next(prefix.glob("*.deb")), prefix], check=True)
+
+    return _once("programs", "promtool", "promtool", unpack) / "usr/bin/promtool"
 
 
 def newest_python():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import threading
 from collections import deque
@@ -17,7 +16,7 @@ from .._model.node import Json, Node
 from .._model.pod import Pod
 from .._nodes.hosts import Host
 from .._nodes.news import News
-from .webhook_document import describe_change, describe_pods
+from .webhook_document import as_body, describe_change
 from .webhook_receiver import Rebuff, Receiver, parse_url
 
 WEBHOOK = Variable("watch_webhook", parse_url, None, "The URL that gets one JSON POST for each change.", secret=True)
@@ -73,7 +72,7 @@ class Webhook:
 
     def _send_all(self) -> None:
         while change := self._next():
-            body = json.dumps({**change, "pods": self._pods(change["node"])}).encode()
+            body = as_body(change, self._pods(change["node"]))
             for tries in count(1):
                 is_last = self._is_closing
                 rebuff = self._receiver.post(body, POST_SECONDS)
@@ -92,14 +91,14 @@ class Webhook:
             self._is_sending = bool(self._queue)
             return self._queue.popleft() if self._queue else None
 
-    def _pods(self, node: str) -> list[Json] | None:
+    def _pods(self, node: str) -> Sequence[Pod] | None:
         """None if the API server does not list them in time. While one listing hangs, no other begins."""
-        found: list[list[Json]] = []
+        found: list[Sequence[Pod]] = []
 
         def list_pods() -> None:
             try:
                 with suppress(MetalpoolError):
-                    found.append(describe_pods(self._pods_on(node)))
+                    found.append(self._pods_on(node))
             finally:
                 with self._changed:
                     self._is_listing = False

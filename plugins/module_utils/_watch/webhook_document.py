@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 
 from .._common.documents import dig
@@ -25,6 +26,8 @@ _HARMLESS = str.maketrans(
         ">": "\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}",
     }
 )
+# A rulebook hands the document to a playbook as extra variables, where Ansible would run a template in a BMC's words.
+_TEMPLATE = re.compile(r"\{(?=[{%#])|#(?=jinja2:)")
 
 
 def describe_change(news: News, node: Node, host: Host | None, at: float) -> Json:
@@ -42,7 +45,7 @@ def describe_change(news: News, node: Node, host: Host | None, at: float) -> Jso
         "message": f"{node.name} {news.text}",
         "text": _for_chat(f"{node.name} (serial {serial}) {news.text}" if serial else f"{node.name} {news.text}"),
         "node": node.name,
-        "host": host.name if host else None,
+        "host": host.name if host else "",  # A null would stop the filter that limits a rulebook to this host.
         **{name: dig(facts, name) for name in ("vendor", "model", "serial")},
         **{name: dig(facts, name, "status") for name in (HEALTH, SECURITY)},
         "findings": dig(facts, HEALTH, "findings") or [],
@@ -50,12 +53,13 @@ def describe_change(news: News, node: Node, host: Host | None, at: float) -> Jso
     }
 
 
-def describe_pods(pods: Iterable[Pod]) -> list[Json]:
-    return [
+def as_body(change: Json, pods: Iterable[Pod] | None) -> bytes:
+    listed = [
         {"namespace": pod.namespace, "name": pod.name, "controller": pod.controller}
-        for pod in sorted(pods, key=str)
+        for pod in sorted(pods or (), key=str)
         if not pod.is_finished
     ]
+    return _TEMPLATE.sub(r"\g<0> ", json.dumps({**change, "pods": None if pods is None else listed})).encode()
 
 
 def _for_chat(text: str) -> str:

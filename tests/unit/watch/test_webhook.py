@@ -1,4 +1,5 @@
 import base64
+import json
 import os
 import queue
 import socket
@@ -19,7 +20,7 @@ from plugins.module_utils._nodes.hosts import Host
 from plugins.module_utils._nodes.news import News
 from plugins.module_utils._watch import webhook as module
 from plugins.module_utils._watch.webhook import WEBHOOK, Webhook
-from plugins.module_utils._watch.webhook_document import describe_change
+from plugins.module_utils._watch.webhook_document import as_body, describe_change
 from plugins.module_utils._watch.webhook_receiver import Receiver
 from tests.lab.bmc.proxies import Proxy
 from tests.lab.processes import wait_for
@@ -157,6 +158,7 @@ def test_a_change_without_facts_has_the_same_keys(host):
     change = describe_change(FAULT, NODE, host, AT)
     assert change.keys() == describe_change(FAULT, NODE, HOST, AT).keys()
     assert (change["serial"], change["findings"], change["text"]) == (None, [], f"data2 {FAULT.text}")
+    assert change["host"] == (host.name if host else "")
 
 
 def test_the_id_is_the_change_s_whoever_tells_it_and_whenever():
@@ -175,6 +177,13 @@ def test_a_bmc_s_words_mention_nobody_and_hide_no_link():
     change = describe_change(replace(FAULT, text=words), NODE, HOST, AT)
     assert [each for each in ("<", ">", "@", "](", "\n", "\x1b") if each in change["text"]] == []
     assert (len(change["text"]), "!channel" in change["text"], change["message"]) == (1000, True, f"data2 {words}")
+
+
+def test_a_bmc_s_words_are_no_template_to_a_playbook():
+    host = replace(HOST, facts=FACTS | {"model": "#jinja2:x {{{ 1 }} {% if %} {# {a}"})
+    assert json.loads(as_body(describe_change(FAULT, NODE, host, AT), []))["model"] == (
+        "# jinja2:x { { { 1 }} { % if %} { # {a}"
+    )
 
 
 def test_retries_keep_the_order_and_the_id_and_say_one_line_each_way(send_to):
