@@ -66,7 +66,7 @@ def write_condition(client: Client, node: Node, check: Callable[[], None] | None
     # With the uid, the API server refuses it for another Node of the same name.
     patch = {"metadata": {"uid": node.uid}, "status": {"conditions": [{"type": CONDITION, **fields}]}}
     try:
-        path, strategic = f"{_NODES}/{node.name}/status", "application/strategic-merge-patch+json"
+        path, strategic = f"{NODES}/{node.name}/status", "application/strategic-merge-patch+json"
         client.request("PATCH", path, patch, check=check, content_type=strategic)
     except ApiError as error:
         if error.status != HTTPStatus.NOT_FOUND:
