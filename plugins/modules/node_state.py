@@ -11,6 +11,9 @@ description:
   - Works out one plan for all the given Nodes, has the guards judge it, and writes each Node once, on condition that
     nobody else has since it was read.
   - Removes only what it has written or adopted itself, and nothing that depends on a fact which is unknown.
+  - Given O(hardware), it also keeps each Node's condition C(HardwareDegraded) and its last five faults. It writes an
+    Event for each change of status, fence, pool and hold.
+  - Given O(pools), it lifts the taint C(metalpool.k8s/unplaced) from each Node that it can place.
   - A Node that is out for maintenance is left as it is.
   - The role C(metalpool.k8s.nodes) does the same from an inventory, and its variables are named in the messages.
 author: The metalpool.k8s maintainers

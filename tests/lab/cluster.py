@@ -108,6 +108,14 @@ class Cluster:
             for each in self.node(name)["spec"].get("taints", [])
         }
 
+    def conditions(self, name):
+        return {each["type"]: each for each in self.node(name)["status"]["conditions"]}
+
+    def events(self, name):
+        """The sorted reasons of the collection's Events about the Node."""
+        selector = f"involvedObject.uid={self.node(name)['metadata']['uid']},source=metalpool"
+        return sorted(each["reason"] for each in self.api.list("events", "default", fieldSelector=selector))
+
     def ownership(self, name):
         return json.loads(self.node(name)["metadata"].get("annotations", {}).get(OWNERSHIP, "null"))
 

@@ -200,10 +200,9 @@ def _converge(cluster: Cluster, fleet: Fleet, outcome: NodesResult, progress: Pr
         if fruitless >= _FRUITLESS_ROUNDS:
             outcome.at_fault |= dict.fromkeys(outdated, "Something else keeps writing to its Node")
             raise MetalpoolError(f"Something keeps changing Node {some(outdated)}. Find out what, then run again.")
-        if not outdated:  # Otherwise a fence may still be waiting, and the next plan has the conditions again.
-            _write_conditions(cluster, plan, outcome)
         if plan.drain and not outdated:
-            _tell(cluster, fleet, outcome)  # A drain can take long.
+            _write_conditions(cluster, plan, outcome)  # A drain can take long.
+            _tell(cluster, fleet, outcome)
             node, drain = plan.drain.node, drains[plan.drain.node]
             try:
                 drain.evict(plan.drain.pods)
@@ -213,6 +212,7 @@ def _converge(cluster: Cluster, fleet: Fleet, outcome: NodesResult, progress: Pr
                 may_drain = False
             outcome.evicted |= dict.fromkeys(drain.evicted)
         elif not outdated and not (wrote and plan.holds):  # What went through may have made room for what is held.
+            _write_conditions(cluster, plan, outcome)  # Only now, when no fence is waiting any more.
             return
         outcome.plan = fleet.plan(cluster, may_drain, plan.survey)
 

@@ -9,7 +9,7 @@ from http import HTTPStatus
 
 from .._common.errors import MetalpoolError
 from .._common.text import counted, some
-from .._kube.client import ApiError, Client
+from .._kube.client import ApiError, Client, is_outage
 from .._kube.events import write_event
 from .._kube.nodes import write_condition
 from .._model.node import CONDITION, Node
@@ -30,6 +30,8 @@ def write_conditions(
         try:
             write_condition(client, node, check)
         except ApiError as error:
+            if is_outage(error):  # It has been waited for, and would be again for every Node.
+                raise
             return str(error)
         return None
 

@@ -10,7 +10,7 @@ from .._bmc.facts import Fact, Facts, facts_in
 from .._common.errors import InvalidValueError
 from .._common.text import suggestion
 from .._model.marks import Mark
-from .._model.node import CORDON, Json, Node
+from .._model.node import CORDON, UNPLACED, Json, Node
 
 Path = tuple[str, ...]
 
@@ -56,8 +56,8 @@ def node_fields(node: Node, ours: Collection[Mark]) -> Json:
         "taints": [
             taint.key
             for taint in node.taints
-            # Kubernetes turns a cordon, ours too, into a taint.
-            if Mark(taint.key, taint.effect) not in ours and taint.key != CORDON
+            # Kubernetes turns a cordon, ours too, into a taint. And we lift UNPLACED.
+            if Mark(taint.key, taint.effect) not in ours and taint.key not in (CORDON, UNPLACED)
         ],
         "annotations": {key: value for key, value in node.annotations.items() if not key.startswith("metalpool.k8s/")},
         "architecture": node.info.get("architecture"),

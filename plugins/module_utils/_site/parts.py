@@ -19,7 +19,7 @@ from .._control_plane.run import run_control_plane
 from .._control_plane.settings import ControlPlaneSettings
 from .._kube.client import Client
 from .._kube.settings import Access
-from .._model.node import Json
+from .._model.node import CONDITION, Json
 from .._model.planned import Gone, PlannedChange, describe_planned
 from .._model.pod import Pod
 from .._nodes.failures import failures_of
@@ -194,7 +194,8 @@ def _node_changes(outcome: NodesResult) -> Iterator[PlannedChange]:
     for node in by_node(outcome):
         yield from (_edit(node.after.name, edit) for edit in node.edits)
         for event in (each for each in node.events if not each.startswith(EVICTED)):
-            yield PlannedChange("Node", node.after.name, "record", event, "a later run carries on from that")
+            why = "it follows the health label" if CONDITION in event else "a later run carries on from that"
+            yield PlannedChange("Node", node.after.name, "record", event, why)
 
 
 def _edit(node: str, edit: Edit) -> PlannedChange:

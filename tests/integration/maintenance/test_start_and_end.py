@@ -42,6 +42,10 @@ def test_a_failed_disk_is_replaced_and_its_fence_goes_at_once(fleet, cluster, cr
     assert ended.results == {"a": "back", "b": "skipped"}, ended
     assert (cluster.labels("a")["health"], FENCE in cluster.taints("a"), crew.traces()) == ("OK", False, [])
     assert not crew("end").result["changed"]
+    assert cluster.conditions("a")["HardwareDegraded"]["status"] == "False"
+    assert '"until"' in cluster.node("a")["metadata"]["annotations"]["metalpool.k8s/faults"]
+    told = "Fenced HardwareDegraded HardwareRecovered MaintenanceEnded MaintenanceStarted Unfenced"
+    assert cluster.events("a") == told.split()
 
 
 def test_every_refusal_is_listed_and_nothing_is_changed(fleet, cluster, crew):

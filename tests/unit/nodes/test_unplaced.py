@@ -94,3 +94,8 @@ def test_a_node_that_waits_does_not_stand_in_for_one_of_its_pool():
 def test_explain_does_not_advise_to_tolerate_it():
     [obstacle] = obstacles(World().add("a", taints=[TAINT]).nodes["a"], Constraints())
     assert obstacle.fix.startswith("the Node waits for its pool")
+
+
+def test_no_match_sees_it_so_that_the_next_run_chooses_the_same_pool():
+    world = World(metalpool_pools=[{"name": "new", "match": {"node.taints": UNPLACED}}]).add("a", taints=[TAINT])
+    assert (world.run()["nodes"]["a"]["pool"], world.run()["changed"]) == (None, False)

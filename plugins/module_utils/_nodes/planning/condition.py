@@ -69,21 +69,21 @@ def _label(node: Node, record: Ownership, held: Collection[str], policy: Policy)
 
 
 def _faulty(before: Node, after: Node, host: Host) -> NodeCondition:
-    """What could not be read this time does not drop out of the message."""
-    earlier, lasting = (_lasting(each) for each in (before, after))
-    found, unread = fault_findings(host.facts), [each for each in lasting if is_unread(each, host.facts)]
-    is_told = dig(host.facts, HEALTH, "status") == DEGRADED and not (unread and lasting == earlier)
-    if before.condition and before.condition.status == "True" and not is_told:
-        return before.condition
-    faults = [*((as_fault(each, 0), each.get("message")) for each in found), *((each, None) for each in unread)]
+    """A component that could not be read this time does not drop out of the message, nor is it worth a write."""
+    old = before.condition if before.condition and before.condition.status == "True" else None
+    is_degraded = dig(host.facts, HEALTH, "status") == DEGRADED
+    found = [(fault := as_fault(each, 0), str(each.get("message") or fault)) for each in fault_findings(host.facts)]
+    unread = [(fault, str(fault)) for fault in _lasting(after) if is_unread(fault, host.facts)]
+    is_said = old and _lasting(before) == _lasting(after) and all(text in old.message for _fault, text in found)
+    if old and (not is_degraded or (unread and is_said)):
+        return old
+    faults = sorted(found + unread, key=lambda each: each[0].severity != CRITICAL)
     if not faults:
-        cause = findings(host.facts, HEALTH) if is_told else ""
+        cause = findings(host.facts, HEALTH) if is_degraded else ""
         return NodeCondition("True", "HealthDegraded", clipped(cause or "The health status is Degraded", _LENGTH))
-    faults.sort(key=lambda each: each[0].severity != CRITICAL)
     worst = faults[0][0]
     reason = re.sub(r"[^A-Za-z0-9]", "", worst.component.title()) + worst.severity
-    message = some((str(text or fault) for fault, text in faults), _FINDINGS, "; ")
-    return NodeCondition("True", reason, clipped(message, _LENGTH))
+    return NodeCondition("True", reason, clipped(some((text for _fault, text in faults), _FINDINGS, "; "), _LENGTH))
 
 
 def _lasting(node: Node) -> Sequence[Fault]:
