@@ -117,8 +117,11 @@ def serving(fleet):
     script.chmod(0o755)
     fleet.environment["PATH"] = f"{script.parent}{os.pathsep}{fleet.environment['PATH']}"
     with socketserver.UnixStreamServer(str(address), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield
+        finally:
+            server.shutdown()  # Or it would go on polling its file's number, and hold on to whatever gets that next.
 
 
 def _call(address, *words):
