@@ -6,10 +6,10 @@ import platform
 import resource
 
 from plugins.module_utils._common.text import table
-from tests.bench import charts, drain, hardware, labels, scale
+from tests.bench import charts, drain, hardware, labels, scale, watch
 from tests.lab.__main__ import stop_on_signals
 
-PARTS = {"hardware": hardware, "labels": labels, "scale": scale, "drain": drain, "charts": charts}
+PARTS = {"hardware": hardware, "labels": labels, "scale": scale, "drain": drain, "charts": charts, "watch": watch}
 
 
 def main():

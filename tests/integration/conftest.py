@@ -4,10 +4,12 @@ from contextlib import ExitStack
 import pytest
 
 from plugins.module_utils._kube.client import connect
+from plugins.module_utils._kube.rights import may
 from tests.lab.bmc import BmcFarm
 from tests.lab.cluster import running_cluster
 from tests.lab.environment import lab_environment
 from tests.lab.fleet import running_fleet
+from tests.lab.processes import wait_for
 
 
 @pytest.fixture(scope="session")
@@ -54,3 +56,27 @@ def client(cluster, connect_to):
 def farm(tmp_path):
     with BmcFarm(tmp_path) as farm:
         yield farm
+
+
+@pytest.fixture
+def account(cluster, client):
+    """Gives a client with just these rules."""
+    with ExitStack() as stack:
+
+        def create(name, rules):
+            api, named = cluster.api, {"metadata": {"name": name}}
+            api.create("serviceaccounts", named, "default")
+            api.create("clusterroles", named | {"rules": rules})
+            subject = {"kind": "ServiceAccount", "name": name, "namespace": "default"}
+            api.create(
+                "clusterrolebindings", named | {"roleRef": {"kind": "ClusterRole", "name": name}, "subjects": [subject]}
+            )
+            for resource in ("clusterroles", "clusterrolebindings"):
+                stack.callback(api.delete, resource, name)
+            stack.callback(api.delete, "serviceaccounts", name, "default")
+            token = api.create(f"serviceaccounts/{name}/token", {"spec": {}}, "default")["status"]["token"]
+            own = stack.enter_context(connect({"kubeconfig": str(cluster.plane.kubeconfig()), "api_key": token}, {}))
+            wait_for(lambda: may(own, "list", "nodes"), f"the role {name}")
+            return own
+
+        yield create

@@ -4,6 +4,17 @@ import subprocess
 
 from tests.lab import binaries
 
+# What rbac/ granted before there were conditions, apart from the Lease's own Role.
+READS = [
+    {"apiGroups": [""], "resources": ["nodes", "pods"], "verbs": ["get", "list"]},
+    {"apiGroups": [""], "resources": ["persistentvolumeclaims", "persistentvolumes"], "verbs": ["list"]},
+    {"apiGroups": ["apps", "storage.k8s.io"], "resources": ["daemonsets", "csinodes"], "verbs": ["list"]},
+]
+WRITES = [
+    {"apiGroups": [""], "resources": ["nodes"], "verbs": ["patch"]},
+    {"apiGroups": ["coordination.k8s.io"], "resources": ["leases"], "verbs": ["get", "update", "create"]},
+]
+
 
 def act_as(fleet, account):
     """The collection uses the account from now on, and kubectl stays the administrator."""

@@ -8,6 +8,8 @@ from pathlib import Path
 from plugins.module_utils._common.text import table
 from tests.lab.__main__ import running_lab, stop_on_signals
 from tests.lab.bmc import build_server
+from tests.lab.processes import wait_for
+from tests.lab.watcher import watching
 
 FENCE = "hardware.metalpool/storage=critical:NoSchedule"
 
@@ -63,15 +65,31 @@ def change_nothing(fleet):
 
 
 def follow_a_fault(fleet):
-    heading("4. A fan fails in data1")
-    fleet.bmcs["data1"].fail("fan")
-    play(fleet, "nodes")
-    expect(fleet.cluster.labels("data1")["health"] == "Degraded", "data1 to be Degraded")
+    heading("4. A fan fails in data1", "The watcher runs, and nobody types a command.")
+    print("\n$ ansible-playbook metalpool.k8s.watch", flush=True)
+    with watching(fleet) as watcher:
+        print(*watcher.new_lines(), "(the fan fails)", sep="\n", flush=True)
+        fleet.bmcs["data1"].fail("fan")
+        watcher.expect("data1 went from health OK to Degraded")
+        print(*watcher.new_lines(), sep="\n", flush=True)
+        expect(fleet.cluster.labels("data1")["health"] == "Degraded", "data1 to be Degraded")
+        shown = 'status.conditions[?(@.type=="HardwareDegraded")]'
+        wait_for(lambda: "FansCritical" in str(fleet.cluster.node("data1")["status"]), "the condition")
+        kubectl(
+            fleet,
+            "get",
+            "nodes",
+            "-o",
+            f"custom-columns=NAME:.metadata.name,DEGRADED:.{shown}.status,WHY:.{shown}.message",
+        )
 
-    heading("5. The fan is replaced")
-    fleet.bmcs["data1"].repair("fan")
-    play(fleet, "nodes")
-    expect(fleet.cluster.labels("data1")["health"] == "OK", "data1 to be OK")
+        heading("5. The fan is replaced")
+        fleet.bmcs["data1"].repair("fan")
+        watcher.expect("data1 went from health Degraded to OK")
+        code = watcher.stop().code
+        print(*watcher.new_lines(), sep="\n", flush=True)
+    expect(fleet.cluster.labels("data1")["health"] == "OK" and code == 0, "data1 to be OK, and a clean stop")
+    kubectl(fleet, "events", "--for", "node/data1")
 
 
 def refuse_another_inventory(fleet):

@@ -18,6 +18,7 @@ vars:
       taints: ["hardware.metalpool/storage=critical:NoSchedule"]
   control_plane_workloads: auto
   maintenance_settle: 2s # Instead of a minute.
+  watch_interval: 1s # Instead of 10.
   stackable_release: 26.3.0
   stackable_chart_source: "{{ lab_charts }}"
   stackable_operators: [nifi]

@@ -7,6 +7,8 @@ The lab is up, and this shell reaches only its cluster. Try:
   kubectl get nodes -L health,security,nodepool
   lab fail fan data1        # lab --help lists the rest
 
+To have faults noticed without a command: ansible-playbook metalpool.k8s.watch </dev/null &
+
 To replace data2's disk, and harden old1:
 
   ansible-playbook metalpool.k8s.maintenance_start --limit data2.example.com -e maintenance_power_off=true

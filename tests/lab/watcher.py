@@ -11,24 +11,31 @@ from tests.lab.processes import wait_for
 _LINE = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ (.*)")
 
 
-class Watcher:
-    def __init__(self, process):
-        self.process = process
-        self._output = []
+class Listener:
+    """`thread` adds to `output` for as long as there is more."""
+
+    def __init__(self):
+        self.output = []
+        self.thread = None
         self._taken = set()
-        self._reader = threading.Thread(target=lambda: self._output.extend(process.stdout), daemon=True)
-        self._reader.start()
+        self._shown = 0
 
     @property
     def lines(self):
         """The watcher's own, without their times."""
-        return [found[1] for found in map(_LINE.match, list(self._output)) if found]
+        return [found[1] for found in map(_LINE.match, list(self.output)) if found]
+
+    def new_lines(self):
+        """With their times, since the last call."""
+        lines = [found[0] for found in map(_LINE.match, list(self.output)) if found][self._shown :]
+        self._shown += len(lines)
+        return lines
 
     def expect(self, *phrases, timeout=90):
         """Waits for a line with all the phrases that no earlier call has returned."""
 
         def line():
-            has_ended = not self._reader.is_alive()
+            has_ended = not self.thread.is_alive()
             for number, text in enumerate(self.lines):
                 if number not in self._taken and all(phrase in text for phrase in phrases):
                     self._taken.add(number)
@@ -41,17 +48,25 @@ class Watcher:
         except TimeoutError:
             raise AssertionError(f"it did not say {phrases}: {self}") from None
 
+    def __repr__(self):
+        return "".join(self.output)
+
+
+class Watcher(Listener):
+    def __init__(self, process):
+        super().__init__()
+        self.process = process
+        self.thread = threading.Thread(target=lambda: self.output.extend(process.stdout), daemon=True)
+        self.thread.start()
+
     def finish(self):
         self.process.wait(60)
-        self._reader.join()
+        self.thread.join()
         return Run(self.process.returncode, str(self))
 
     def stop(self, number=signal.SIGTERM):
         self.process.send_signal(number)
         return self.finish()
-
-    def __repr__(self):
-        return "".join(self._output)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import threading
 import time
@@ -53,6 +54,7 @@ class Rounds:
     def __init__(self, watch: Watch, teller: Teller) -> None:
         self.status = WatchStatus()
         self.ending: str | None = None
+        self.next_refresh = math.inf
         self._watch, self._teller = watch, teller
         self._stopped, self._woken = threading.Event(), threading.Event()
         hosts, count = {host.name: host for host in watch.fleet.hosts}, len(watch.servers)
@@ -86,12 +88,12 @@ class Rounds:
         self._keeper.begin()
         self._watch.client.retry_for = _RETRY_FOR
         threading.Thread(target=self._mirror.follow, args=(self._stopped,), daemon=True).start()
-        next_round, next_refresh = time.monotonic(), time.monotonic() + settings.refresh
+        next_round, self.next_refresh = time.monotonic(), time.monotonic() + settings.refresh
         while not self._stopped.is_set():
             self._woken.clear()
             now = time.monotonic()
-            if now >= next_refresh:
-                next_refresh, self._must_refresh = now + settings.refresh, True
+            if now >= self.next_refresh:
+                self.next_refresh, self._must_refresh = now + settings.refresh, True
                 self.poller.begin_refresh()
             if is_round := now >= next_round:
                 # It keeps its pace, but makes up for no round that it has missed.

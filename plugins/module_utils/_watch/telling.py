@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from .._common.text import printable, some
+from .._common.text import counted, printable
 from .._common.waiting import Progress
+from .._model.marks import HARDWARE
 from .._model.node import Node
 from .._model.ownership import timestamp
 from .._nodes.hosts import Host
@@ -49,8 +50,10 @@ class Teller:
             self.say(f"{each.node} {each.text}")
             # Only the version before the change is the same for the watcher that made it and for one that saw it.
             self.deliver(each, replace(after, resource_version=before.resource_version), host, time.time())
-        if step and not news and (edits := [edit.summary for edit in step.edits if edit.alters]):
-            self.say(f"{after.name}: {some(edits, 6)}")
+        if step and not news and (edits := [edit for edit in step.edits if edit.alters]):
+            named = [edit.summary for edit in edits if edit.source != HARDWARE]
+            rest = len(edits) - len(named)
+            self.say(f"{after.name}: {', '.join(named + [counted(rest, 'hardware label')] * bool(rest))}")
 
 
 def lasting_troubles(outcome: NodesResult) -> Iterator[str]:

@@ -2,54 +2,17 @@
 
 import re
 import subprocess
-from contextlib import ExitStack
 
-import pytest
-
-from plugins.module_utils._kube.client import connect
 from plugins.module_utils._kube.rights import may
 from plugins.module_utils._model.node import CONDITION, UNPLACED
 from tests.integration.nodes.support import apply, before_requests, inventory
 from tests.lab import binaries
+from tests.lab.accounts import READS, WRITES
 from tests.lab.processes import wait_for
 from tests.unit.nodes.world import FENCE, FENCE_RULE, World, faults, held
 
 DRIVE = faults(("storage", "Critical", "bay 3"))
-# What rbac/ granted before there were conditions, apart from the Lease's own Role.
-READS = [
-    {"apiGroups": [""], "resources": ["nodes", "pods"], "verbs": ["get", "list"]},
-    {"apiGroups": [""], "resources": ["persistentvolumeclaims", "persistentvolumes"], "verbs": ["list"]},
-    {"apiGroups": ["apps", "storage.k8s.io"], "resources": ["daemonsets", "csinodes"], "verbs": ["list"]},
-]
-WRITES = [
-    {"apiGroups": [""], "resources": ["nodes"], "verbs": ["patch"]},
-    {"apiGroups": ["coordination.k8s.io"], "resources": ["leases"], "verbs": ["get", "update", "create"]},
-]
 SHOWS = [{"apiGroups": [""], "resources": ["nodes/status", "events"], "verbs": ["patch", "create"]}]
-
-
-@pytest.fixture
-def account(cluster, client):
-    """Gives a client with just these rules."""
-    with ExitStack() as stack:
-
-        def create(name, rules):
-            api, named = cluster.api, {"metadata": {"name": name}}
-            api.create("serviceaccounts", named, "default")
-            api.create("clusterroles", named | {"rules": rules})
-            subject = {"kind": "ServiceAccount", "name": name, "namespace": "default"}
-            api.create(
-                "clusterrolebindings", named | {"roleRef": {"kind": "ClusterRole", "name": name}, "subjects": [subject]}
-            )
-            for resource in ("clusterroles", "clusterrolebindings"):
-                stack.callback(api.delete, resource, name)
-            stack.callback(api.delete, "serviceaccounts", name, "default")
-            token = api.create(f"serviceaccounts/{name}/token", {"spec": {}}, "default")["status"]["token"]
-            own = stack.enter_context(connect({"kubeconfig": str(cluster.plane.kubeconfig()), "api_key": token}, {}))
-            wait_for(lambda: may(own, "list", "nodes"), f"the role {name}")
-            return own
-
-        yield create
 
 
 def described(cluster, name):
