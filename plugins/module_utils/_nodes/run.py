@@ -173,6 +173,9 @@ def converge(cluster: Cluster, fleet: Fleet, plan: Plan, progress: Progress = la
         outcome.failures.append("\n".join(["The cluster changed during the run, so that:", *error.lines]))
     except MetalpoolError as error:
         outcome.failures.append(str(error))
+    except Exception:  # The watcher cuts a plan short in this way. No later plan would tell of what has landed.
+        _tell(cluster, fleet, outcome)
+        raise
     _tell(cluster, fleet, outcome)
     return outcome
 

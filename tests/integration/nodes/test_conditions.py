@@ -152,4 +152,4 @@ def test_no_pod_lands_between_joining_and_placing(cluster, client):
     apply(client, world)
     assert cluster.wait_running("train") == ["new"]
     assert ("nodeName" in cluster.pods("web")[0]["spec"], cluster.taints("new")) == (False, {"gpu:NoSchedule"})
-    assert cluster.events("new") == ["HardwareRecovered", "HealthUnknown", "PoolChanged"]
+    assert cluster.events("new") == ["HardwareRecovered", "HealthUnknown", "PoolChanged", "SecurityRecovered"]

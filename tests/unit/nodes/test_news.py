@@ -1,3 +1,5 @@
+import pytest
+
 from plugins.module_utils._nodes.news import news_between
 from tests.unit.nodes.world import FENCE, FENCE_RULE, HOUR, World, faults
 
@@ -86,3 +88,15 @@ def test_maintenance_is_told_with_its_reason_in_one_short_line():
     assert (out.kind, out.reason, back.reason) == ("maintenance", "MaintenanceStarted", "MaintenanceEnded")
     assert out.text.startswith("is out for maintenance: disk üü")
     assert len(f"Node {'n' * 253} {out.text}".encode()) <= 1024
+
+
+def test_what_has_landed_is_told_even_if_the_plan_is_cut_short():
+    def later(steps, policy):
+        raise TimeoutError
+
+    world, told = World().add("a", hardware=faults(DRIVE)), []
+    target = world.target()
+    target.write_conditions, target.tell = later, lambda steps, policy: told.extend(steps) or []
+    with pytest.raises(TimeoutError):
+        world.run(target=target)
+    assert [step.after.labels["health"] for step in told] == ["Degraded"]
