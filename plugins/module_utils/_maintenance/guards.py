@@ -12,20 +12,28 @@ from .._drain.plan import plan_drain
 from .._model.maintenance import DRAINING, UnreadableMaintenanceError, describe_out, is_out, read_maintenance
 from .._model.node import CORDON_TAINT, Node
 from .._model.pod import Pod
+from .._model.uuids import canonical_uuid
 from .._nodes.guards.pool_size import groups_served
 from .._nodes.planning.survey import Survey
 from .targets import Candidacy, Refusal
 
+# From this many Nodes on, Kubernetes too takes a majority that is not Ready for an outage, and slows its evictions.
+_OUTAGE = 3
+
 
 def objections(servers: Sequence[Candidacy], survey: Survey, max_nodes: int) -> list[Refusal]:
-    """Against taking all of `servers` out together, approved or not. A dead Node has nothing left to protect."""
-    living = [server for server in servers if survey.nodes[server.name].ready]
-    if not living:
-        return []
-    found = [*_crowd(living, servers, survey.nodes, max_nodes)]
+    """Against taking all of `servers` out together, approved or not.
+
+    A dead Node has nothing left to protect. But one that is not Ready may only be silent, unless its server is off.
+    """
+    nodes = survey.nodes
+    living = [server for server in servers if nodes[server.name].ready]
+    silent = [server for server in servers if not (nodes[server.name].ready or server.was_off)]
+    found = [*_crowd(living, servers, nodes, max_nodes)]
     if any(each.kind == "crowd" for each in found):  # As without --limit. All else would follow from that.
         return found
-    return [*found, *_pools(living, survey), *_control_plane(living, servers, survey.nodes), *_pods(living, survey)]
+    found += [*_signs_of_life(silent, nodes), *_control_plane([*living, *silent], servers, nodes)]
+    return [*found, *_pools(living, survey), *_pods(living, survey)] if living else found
 
 
 def to_evict(node: Node, pods: Sequence[Pod]) -> list[Pod]:
@@ -56,6 +64,27 @@ def _crowd(
             yield server.refusal("out", why, _hosts_of(out))
 
 
+def _signs_of_life(silent: Sequence[Candidacy], nodes: Mapping[str, Node]) -> Iterator[Refusal]:
+    if not silent:
+        return
+    down = sum(not (node.ready or is_out(node)) for node in nodes.values())
+    ready = {canonical_uuid(node.info.get("systemUUID")): name for name, node in nodes.items() if node.ready}
+    for server in silent:
+        uuid = canonical_uuid(nodes[server.name].info.get("systemUUID"))
+        if down >= _OUTAGE and down > len(nodes) / 2:
+            why = (
+                f"{down} of {len(nodes)} Nodes are not Ready, which points to the network or the control plane, so "
+                "its pods may well be running. Find that fault first."
+            )
+            yield server.refusal("quorum", why)
+        elif uuid and uuid in ready:
+            why = (
+                f"it is not Ready, but Node {ready[uuid]} is, and has the same system UUID, so its server may be in "
+                "service under that name. If so, delete this Node and its host."
+            )
+            yield server.refusal("quorum", why)
+
+
 def _pools(servers: Sequence[Candidacy], survey: Survey) -> Iterator[Refusal]:
     serving = {name: groups_served(node, survey) for name, node in survey.nodes.items()}
     leaving = {server.name for server in servers}
@@ -72,13 +101,14 @@ def _pools(servers: Sequence[Candidacy], survey: Survey) -> Iterator[Refusal]:
 
 
 def _control_plane(
-    living: Sequence[Candidacy], servers: Sequence[Candidacy], nodes: Mapping[str, Node]
+    running: Sequence[Candidacy], servers: Sequence[Candidacy], nodes: Mapping[str, Node]
 ) -> Iterator[Refusal]:
+    """etcd and the API server outlive their kubelet, so a Node that is not Ready may be what holds the quorum."""
     members = {name: node for name, node in nodes.items() if node.is_control_plane}
     leaving = {server.name for server in servers}
     out = {name: node for name, node in members.items() if is_out(node) or name in leaving}
     left, majority = sum(node.ready for name, node in members.items() if name not in out), len(members) // 2 + 1
-    for server in (each for each in living if each.name in members):
+    for server in (each for each in running if each.name in members):
         if others := [node for name, node in out.items() if name != server.name]:
             names = some(node.name for node in others)
             why = f"two control-plane Nodes are never out together. Let {names} come back first."
@@ -86,6 +116,8 @@ def _control_plane(
         if left < majority:
             down = some(name for name, node in members.items() if not node.ready and name not in out)
             remedy = f"Repair {down} first." if down else "The cluster's API would stop while it is down."
+            if not members[server.name].ready:
+                remedy = "It is not Ready itself, but the API answers, so its etcd may be in use. Look at etcd first."
             why = f"{left} of {len(members)} control-plane Nodes would be Ready, and a majority is {majority}. {remedy}"
             yield server.refusal("quorum", why)
 

@@ -60,7 +60,8 @@ def empty(outing: Outing, judged: Collection[Pod]) -> None:
         raise
     light(outing)
     record = outing.record
-    outing.note(step=DRAINED if record.step == DRAINING else record.step, dead=record.dead and not outing.node.ready)
+    is_dead = not outing.node.ready and (record.dead or record.step == DRAINING)
+    outing.note(step=DRAINED if record.step == DRAINING else record.step, dead=is_dead)
 
 
 def drain(outing: Outing, judged: Collection[Pod] = ()) -> None:

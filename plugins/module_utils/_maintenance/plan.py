@@ -13,6 +13,7 @@ from .._model.maintenance import (
     HARDEN,
     OFF,
     START,
+    STOPPING,
     Maintenance,
     is_out,
     read_maintenance,
@@ -80,7 +81,7 @@ def judge(
     operation: str, servers: Sequence[Candidacy], survey: Survey, max_nodes: int
 ) -> tuple[list[Refusal], list[Refusal]]:
     """The guards' refusals of taking `servers` out together, and those that an approval overrides."""
-    undecided = [server for server in servers if not _is_under_way(operation, survey.nodes[server.name])]
+    undecided = [server for server in servers if not _is_under_way(operation, server, survey.nodes[server.name])]
     approved = {server.name for server in servers if server.is_approved}
     found = objections(undecided, survey, max_nodes)
     return [each for each in found if each.name not in approved], [each for each in found if each.name in approved]
@@ -105,7 +106,7 @@ def is_started(server: Candidacy, survey: Survey) -> bool:
     record = read_maintenance(node)
     if not record or record.operation != START or terms.reason not in (None, record.reason):
         return False
-    is_off = record.step == OFF and dig(server.host.facts, "power_state") == "Off"
+    is_off = record.step == OFF and server.was_off
     is_empty = record.step != DRAINING and not to_evict(node, survey.workloads.pods_on(node.name))
     return node.cordoned and is_empty and (is_off or not terms.power_off)
 
@@ -126,9 +127,12 @@ def new_record(operation: str, server: Candidacy, survey: Survey, run: str) -> M
     return replace(record, operation=operation, reason=reason, run=run, dead=record.dead or has_died)
 
 
-def _is_under_way(operation: str, node: Node) -> bool:
+def _is_under_way(operation: str, server: Candidacy, node: Node) -> bool:
+    """A shutdown that was recorded, perhaps days ago, and has not happened is judged like a new one."""
     record = read_maintenance(node)
-    return operation != START and record is not None and record.step not in (DRAINING, DRAINED)
+    if operation == START or record is None or record.step in (DRAINING, DRAINED):
+        return False
+    return record.step != STOPPING or server.was_off or not node.ready or boot_of(node) != record.boot_id
 
 
 def _come_back(node: Node) -> Node:

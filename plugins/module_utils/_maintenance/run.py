@@ -14,6 +14,7 @@ from .._drain.eviction import eviction_obstacle, list_budgets
 from .._kube.nodes import list_nodes, write_node
 from .._model.maintenance import DRAINED, DRAINING, HARDEN, REBOOT, START, STOPPING, is_out
 from .._model.ownership import timestamp
+from .._model.pod import Pod
 from .._model.roll import ROLL, Roll, with_roll
 from .._nodes.planning.survey import Survey
 from .._nodes.run import with_rights
@@ -144,7 +145,7 @@ def _start(job: Job, outings: Sequence[Outing], outcome: Outcome) -> None:
         return
     for outing in outings:
         with _noting_failure(outing, outcome):
-            empty(outing, survey.workloads.pods_on(outing.server.name) if survey else ())
+            empty(outing, _judged(outing, survey) if survey else ())
             if outing.bmc and outing.server.terms.power_off:
                 _last_look(outing)
                 power_off(outing, outing.bmc)
@@ -159,9 +160,8 @@ def _end(outings: Sequence[Outing], outcome: Outcome) -> None:
             outing.job.warn(f"The BMC of {server.name} is left out of the proof: {server.host.error}")
             outing.bmc = None
         if outcome.check_mode:
-            is_off = (server.host.facts or {}).get("power_state") == "Off"
             outing.turn.node, step = rejoining(outing.job, server.host, outing.node, record)
-            outing.turn.events += ["power on"] * is_off + news_of(step)
+            outing.turn.events += ["power on"] * server.was_off + news_of(step)
             outing.turn.changed = True
             continue
         with _noting_failure(outing, outcome):
@@ -199,7 +199,7 @@ def _take_turn(outing: Outing, roll: Roll | None, is_fresh: bool) -> str | None:
     if (survey := claim(job, [outing], roll)) is None:
         return REBOOTED_ALREADY
     if outing.record.step in (DRAINING, DRAINED):
-        empty(outing, survey.workloads.pods_on(outing.server.name))
+        empty(outing, _judged(outing, survey))
         if job.operation == HARDEN:
             set_bios(outing, bmc)
     if outing.record.step in (DRAINED, STOPPING):
@@ -209,10 +209,15 @@ def _take_turn(outing: Outing, roll: Roll | None, is_fresh: bool) -> str | None:
     return None
 
 
+def _judged(outing: Outing, survey: Survey) -> list[Pod]:
+    """None of a Node that was not Ready, although it may have recovered by the time of its drain."""
+    return to_evict(survey.nodes[outing.server.name], survey.workloads.pods_on(outing.server.name))
+
+
 def _last_look(outing: Outing) -> None:
-    """The drain may have taken long enough for a pod to slip in, or for another control-plane Node to fail."""
+    """The drain may have taken long enough for a pod to slip in, or for this Node or a control-plane Node to fail."""
     drain(outing)
-    if outing.node.is_control_plane:
+    if outing.node.is_control_plane or not outing.node.ready:
         guard_again(outing)
 
 

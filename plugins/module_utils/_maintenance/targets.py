@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from .._common.documents import dig
 from .._common.errors import Problems
 from .._common.text import some
 from .._model.maintenance import Maintenance, UnreadableMaintenanceError, read_maintenance
@@ -55,6 +56,11 @@ class Candidacy:
     @property
     def is_accepted(self) -> bool:
         return self._is_among(self.terms.accepted)
+
+    @property
+    def was_off(self) -> bool:
+        """When its own BMC was last read in full."""
+        return not self.distrust and dig(self.host.facts, "power_state") == "Off"
 
     @property
     def bmc_fault(self) -> str | None:

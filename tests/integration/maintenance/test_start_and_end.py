@@ -85,6 +85,27 @@ def test_a_pod_that_slips_in_after_the_guards_is_judged_too(fleet, cluster, crew
     assert (crew.traces(), bmc.writes, cluster.wait_running("bare")) == ([], [], ["a"])
 
 
+def test_the_pods_of_a_node_that_recovers_after_the_guards_are_judged_too(fleet, cluster, crew, client):
+    bmc = fleet.add_server("a")
+    cluster.add_pod("bare", nodeName="a")
+    cluster.wait_running("bare")
+    cluster.set_ready("a", False)
+    before_requests(client, "GET", "/api/v1/nodes/a", lambda: cluster.set_ready("a", True))
+    failed = crew("start", client=client, power_off=True)
+    assert failed.says("no controller would start it again", "cordon lifted"), failed
+    assert (bmc.writes, cluster.wait_running("bare")) == ([], ["a"])
+
+
+@pytest.mark.parametrize(("silenced", "phase"), [("a", "off"), ("abc", "running")])
+def test_a_node_that_falls_silent_after_the_guards_is_dead_unless_all_do(fleet, cluster, crew, client, silenced, phase):
+    bmc = fleet.add_server("a")
+    for name in "bc":
+        fleet.add_vm(name)
+    before_requests(client, "GET", "/api/v1/nodes/a", lambda: [cluster.set_ready(name, False) for name in silenced])
+    started = crew("start", "a", client=client, power_off=True)
+    assert (bmc.host.phase, OUT_OF_SERVICE in cluster.taints("a")) == (phase, phase == "off"), started
+
+
 def test_of_two_people_who_start_at_once_one_is_refused(fleet, cluster, crew, connect_to):
     clients, both_have_judged = {name: connect_to(cluster) for name in "ab"}, Barrier(2, timeout=60)
     for name, client in clients.items():

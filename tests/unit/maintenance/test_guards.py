@@ -132,8 +132,58 @@ def test_the_pods_of_another_drain_need_room_too():
 def test_the_guards_protect_nothing_on_a_dead_node():
     world = awkward()
     take_out(world, "b")
-    world.edit("a", ready=False, labels={CONTROL_PLANE: ""})
+    world.edit("a", ready=False)
     assert refused(world, "a") == []
+
+
+@pytest.mark.parametrize("how", [judge, judge_roll])
+@pytest.mark.parametrize(("size", "down", "is_refused"), [(1, "a", True), (3, "a", False), (3, "ab", True)])
+def test_a_control_plane_node_that_is_not_ready_may_hold_the_quorum_until_it_is_off(how, size, down, is_refused):
+    world = control_plane(size)
+    for name in down:
+        world.edit(name, ready=False)
+    assert ["its etcd may be in use" in each for each in refused(world, "a", how=how)] == [True] * is_refused
+    world.report("a", {"power_state": "Off"})
+    assert refused(world, "a", how=how) == []
+
+
+def test_a_control_plane_node_that_is_not_ready_does_not_join_another_that_is_out():
+    world = control_plane(5)
+    take_out(world, "b")
+    world.edit("a", ready=False)
+    assert "never out together" in refused(world, "a")[0]
+
+
+@pytest.mark.parametrize(("down", "refusals"), [("abcdef", 6), ("abcd", 4), ("abc", 0)])
+def test_when_most_nodes_are_not_ready_none_that_is_on_is_taken_for_dead(down, refusals):
+    world = World().add(*"abcdef")
+    for name in down:
+        world.edit(name, ready=False)
+    limit = " ".join(down)
+    assert ["points to the network" in each for each in refused(world, limit)] == [True] * refusals
+    world.report("a", {"power_state": "Off"})
+    assert refused(world, "a b", approve="b") == []
+
+
+def test_the_node_that_a_server_left_behind_under_its_old_name_is_not_a_dead_server():
+    world, info = World().add("old", "new"), {"systemUUID": "11111111-2222-3333-4444-555555555555"}
+    world.edit("old", ready=False, info=info)
+    world.edit("new", info=info)
+    assert "Node new is, and has the same system UUID" in refused(world, "old")[0]
+    assert refused(world, "new") == []
+
+
+@pytest.mark.parametrize(
+    ("node", "power", "is_refused"),
+    [({}, "On", True), ({}, "Off", False), ({"ready": False}, "On", False), ({"info": {"bootID": "new"}}, "On", False)],
+)
+def test_a_shutdown_that_a_killed_roll_only_recorded_is_judged_again(node, power, is_refused):
+    world = control_plane(3)
+    take_out(world, "a", operation="reboot", step="stopping")
+    world.edit("a", **node)
+    world.report("a", {"power_state": power})
+    world.edit("b", ready=False)
+    assert ["Repair b first" in each for each in refused(world, "a", how=judge_roll)] == [True] * is_refused
 
 
 def test_a_roll_judges_each_server_as_if_those_before_it_had_come_back():
