@@ -34,7 +34,8 @@ def awaited_of_node(node: Node, record: Maintenance) -> str | None:
 def awaited_of_daemons(
     node: Node, record: Maintenance, pods: Sequence[Pod], daemon_sets: Sequence[DaemonSet], drivers: Collection[str]
 ) -> str | None:
-    daemons = [pod for pod in pods if pod.controller == "DaemonSet" and not pod.terminating]
+    """Static pods count too: a roll must not go on to the next control-plane Node while this one's etcd is down."""
+    daemons = [pod for pod in pods if (pod.controller == "DaemonSet" or pod.static) and not pod.terminating]
     present = {(pod.namespace, pod.controller_name) for pod in daemons}
     missing = [each for each in daemon_sets if (each.namespace, each.name) not in present]
     awaited = [f"the pod {pod} to be Ready" for pod in daemons if not pod.ready]

@@ -83,7 +83,7 @@ class Terms:
         _named,
         [],
         "The Nodes to take back once they have booted and are Ready, whatever their hardware, BIOS settings, "
-        "DaemonSet pods and CSI drivers.",
+        "DaemonSet pods, static pods and CSI drivers.",
         on_slip="warn",
     )
     rebooted: bool = variable(
@@ -104,6 +104,6 @@ class Terms:
         "maintenance_settle",
         values.seconds,
         "60s",
-        "How long a Node must stay Ready, with its DaemonSet pods and CSI drivers, to count as back.",
+        "How long a Node must stay Ready, with its DaemonSet pods, static pods and CSI drivers, to count as back.",
         on_slip="stop",
     )

@@ -61,7 +61,7 @@ argument_specs:
         type: list
         elements: str
         description: The Nodes to take back once they have booted and are Ready, whatever their hardware,
-          BIOS settings, DaemonSet pods and CSI drivers. It may differ between hosts.
+          BIOS settings, DaemonSet pods, static pods and CSI drivers. It may differ between hosts.
       maintenance_rebooted:
         type: bool
         default: false
@@ -75,8 +75,9 @@ argument_specs:
       maintenance_settle:
         type: str
         default: 60s
-        description: How long a Node must stay Ready, with its DaemonSet pods and CSI drivers, to
-          count as back. In seconds, or as a time such as V(10m). It may differ between hosts.
+        description: How long a Node must stay Ready, with its DaemonSet pods, static pods and CSI
+          drivers, to count as back. In seconds, or as a time such as V(10m). It may differ between
+          hosts.
       maintenance_max_nodes:
         type: int
         default: 1

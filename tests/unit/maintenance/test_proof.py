@@ -48,6 +48,14 @@ def test_every_daemon_set_that_belongs_there_and_every_driver_is_awaited():
     assert awaited([pod], ()) == "the CSI driver csi.example.com to register"
 
 
+def test_a_static_pod_is_awaited_and_an_ordinary_one_is_not():
+    world = World().add("a")
+    for name in ("etcd", "web"):
+        world.add_pod(name, "a", owner="Node")
+    pods = [replace(pod, ready=False, static=pod.name == "etcd") for pod in world.pods]
+    assert awaited_of_daemons(world.nodes["a"], RECORD, pods, [], RECORD.drivers) == "the pod default/etcd to be Ready"
+
+
 @pytest.mark.parametrize(
     ("before", "after", "is_worse"),
     [
