@@ -5,11 +5,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from ansible.utils.display import Display
 
-from ..module_utils._bmc.settings import AdminLogin, as_admin, read_admin
+from ..module_utils._bmc.settings import ADDRESS, AdminLogin, as_admin, read_admin
 from ..module_utils._common.errors import Problems
 from ..module_utils._common.failures import warning_shown
 from ..module_utils._common.variables import Variables, names_of
@@ -19,10 +21,24 @@ from ..module_utils._maintenance.run import maintain
 from ..module_utils._maintenance.settings import END, MAX_NODES, Terms
 from ..module_utils._model.maintenance import OPERATIONS
 from ..module_utils._model.marks import SOURCES
+from ..plugin_utils._bmc_module import plain_address
 from ..plugin_utils._fleet import FleetAction
 from ..plugin_utils._inventory import Inventory
 
 _OWN = (Terms, MAX_NODES, AdminLogin)
+_ROUTE = ("bmc_system", "bmc_via", "bmc_proxy")
+
+
+def _twins(inventory: Inventory) -> dict[str, str]:
+    """Two hosts of the play on one BMC are refused as bad input, but --limit may hide one of them."""
+
+    def bmc_of(found: Mapping[str, Any]) -> tuple[object, ...]:
+        return plain_address(found.get(ADDRESS.name) or ""), *(str(found.get(name) or "") for name in _ROUTE)
+
+    names = (ADDRESS.name, *_ROUTE)
+    others = {bmc_of(found): host for host, found in inventory.outside(names).items()}
+    own = {host: bmc_of(inventory.variables(host, names)) for host in inventory.play_hosts}
+    return {host: others[bmc] for host, bmc in own.items() if bmc in others}
 
 
 class ActionModule(FleetAction):
@@ -50,7 +66,7 @@ class ActionModule(FleetAction):
             job = Job(
                 operation, client, fleet, access, terms, max_nodes, readers, admins, routes, self.progress, self._warn
             )
-            outcome = maintain(job, self._task.check_mode)
+            outcome = maintain(replace(job, twins=cache(partial(_twins, inventory))), self._task.check_mode)
         return maintenance_report(outcome, terms, self.invocation, self._task.diff)
 
     def _warn(self, warning: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 
@@ -41,6 +41,7 @@ class Job:
     routes: Routes
     progress: Progress
     warn: Progress
+    twins: Callable[[], Mapping[str, str]] = dict
     run: str = field(default_factory=lambda: secrets.token_hex(4))
 
     def survey(self) -> Survey:

@@ -48,7 +48,7 @@ def maintain(job: Job, check_mode: bool) -> Outcome:
     job = replace(job, fleet=fleet)
     job.fleet.survey(nodes, now)  # Raises for another cluster's inventory, and for one that contradicts itself.
 
-    found = find_nodes(hosts, job.terms, nodes, job.fleet.policy.owner)
+    found = find_nodes(hosts, job.terms, nodes, job.fleet.policy.owner, job.twins)
     reason = next((server.terms.reason for server in found if server.terms.reason), "")
     rolls = continued([server.name for server in found], reason, nodes, now) if operation == REBOOT else {}
     agenda = make_agenda(operation, found, rolls.values())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -82,9 +82,16 @@ def listed(refusals: Sequence[Refusal]) -> list[str]:
 
 
 def find_nodes(
-    hosts: Sequence[Host], terms: Mapping[str, Terms], nodes: Mapping[str, Node], owner: str
+    hosts: Sequence[Host],
+    terms: Mapping[str, Terms],
+    nodes: Mapping[str, Node],
+    owner: str,
+    twins: Callable[[], Mapping[str, str]] = dict,
 ) -> list[Candidacy]:
-    """In the play's order, less the jump hosts that are no Node."""
+    """In the play's order, less the jump hosts that are no Node.
+
+    `twins` slowly finds, for a host of the play, one outside it that has the same BMC address.
+    """
     records, damaged = read_records(nodes)
     index, problems = NodeIndex(nodes, records, owner), Problems()
     names = {host.name: name for name, host in bind(hosts, index, problems)[0].items()}
@@ -96,9 +103,15 @@ def find_nodes(
         mismatch = other_machine(host.facts.get("uuid"), nodes[name], index) if host.facts else None
         theirs = records[name].owner if name in records else owner
         bar = damaged.get(name) or _anothers(host, nodes[name], theirs, owner, index)
-        return Candidacy(
-            host, terms[host.name], nodes[name], bar or (mismatch if host.verify_uuid else None), distrust=mismatch
-        )
+        bar = bar or (mismatch if host.verify_uuid else None)
+        return Candidacy(host, terms[host.name], nodes[name], bar, distrust=mismatch or ambiguity(host, nodes[name]))
+
+    def ambiguity(host: Host, node: Node) -> str | None:
+        uuid = canonical_uuid(dig(host.facts, "uuid"))
+        is_proved = uuid == canonical_uuid(node.info.get("systemUUID")) and index.identifies(uuid)
+        if is_proved or not host.facts or not (twin := twins().get(host.name)):
+            return None
+        return f"its bmc_address is also that of {twin}, and no system UUID says whose BMC it is. Correct one of them."
 
     return [candidacy(host) for host in hosts if host.name in names or not host.is_jump_host]
 

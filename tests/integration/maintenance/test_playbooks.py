@@ -53,6 +53,17 @@ def test_each_next_command_of_a_repair_can_be_pasted(fleet, cluster, crew):
     assert {write.username for write in bmc.writes} == {fleet.vars["bmc_admin_username"]}
 
 
+def test_a_copied_bmc_address_is_noticed_outside_the_limit_and_no_password_shows(fleet, crew):
+    bmc = fleet.add_server("a", {"uuid": ""})
+    fleet.add_vm("b", {"uuid": ""})
+    fleet.hosts["b"]["bmc_address"] = f"https://{bmc.address}"
+    password = fleet.vars.pop("bmc_admin_password")
+    given = ("--limit", "b.example.com", "-e", f"bmc_admin_password={password}", "-vvvv")
+    refused = fleet.run(*given, playbook="metalpool.k8s.reboot")
+    assert refused.says("its bmc_address is also that of a.example.com", "${BMC_ADMIN_PASSWORD:?}"), refused
+    assert (bmc.writes, crew.traces(), password in refused.output) == ([], [], False)
+
+
 def test_after_a_sigkill_the_same_command_carries_on_also_through_a_jump_host(fleet, crew, tmp_path):
     fleet.add_server("a")
     second = fleet.add_server("b")

@@ -2,9 +2,10 @@ import pytest
 
 from plugins.module_utils._maintenance.plan import make_agenda
 from plugins.module_utils._maintenance.signs import released, taken_out
+from plugins.module_utils._maintenance.targets import find_nodes
 from plugins.module_utils._model.maintenance import MAINTENANCE, Maintenance, read_maintenance
 from plugins.module_utils._model.node import CORDON
-from tests.unit.maintenance.support import candidates, take_out
+from tests.unit.maintenance.support import candidates, take_out, terms
 from tests.unit.nodes.world import World, node
 
 ONE, TWO = (f"{digit * 8}-1234-5678-9abc-def012345678" for digit in "12")
@@ -103,6 +104,13 @@ def test_a_bmc_address_that_was_copied_from_another_host_does_not_make_it_that_s
     assert "confirm with node_name" in agenda(world, "reboot", "new")[1]["new"]
     world.run(limit="a")
     assert "recorded as that of a" in agenda(world, "reboot", "new")[1]["new"]
+
+
+@pytest.mark.parametrize(("of_a", "of_b", "is_trusted"), [(ONE, TWO, True), (ONE, ONE, False), ("", "", False)])
+def test_a_bmc_that_two_hosts_name_needs_a_uuid_to_vouch_for_it(of_a, of_b, is_trusted):
+    world = with_uuids(World().add("a", "b"), a=(of_a, ONE), b=(of_b, ONE))
+    [server] = find_nodes(world.fleet("a").hosts, {"a": terms()}, world.nodes, "default", lambda: {"a": "b"})
+    assert (server.distrust is None, server.bar) == (is_trusted, None)
 
 
 def test_waiving_the_uuid_for_reading_does_not_waive_it_for_writing():
