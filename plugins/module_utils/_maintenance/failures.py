@@ -96,9 +96,9 @@ class _Advice:
 
     def _past_failure(self, turn: Turn, remedy: str | None) -> Iterator[NextRun]:
         name, stays_out = turn.node.name, is_out(turn.node)
-        todo = self._unfinished
-        if remedy == "maintenance_force_off":
-            yield NextRun("To cut its power, which may damage data on it", hosts=todo, variables={remedy: "true"})
+        if remedy == "maintenance_force_off":  # For this server alone, and not for those that follow it.
+            force = dict.fromkeys([*["maintenance_power_off"] * (not self._is_roll), remedy], "true")
+            yield self._again("To cut its power, which may damage data on it", [turn.host], force)
         elif remedy:
             yield NextRun(f"To take {name} back as it is", "maintenance_end", [turn.host], {remedy: name})
         if self._is_roll and (rest := self._without({turn.host})):
@@ -107,7 +107,7 @@ class _Advice:
             room = {"maintenance_max_nodes": str(len(out) + 1)} if stays_out else {}
             purpose = f"To leave {name} {'out' if stays_out else 'as it is'}, and carry on with the rest"
             yield self._again(purpose, rest, room)
-        yield NextRun("Once that is put right, to carry on", hosts=todo)
+        yield NextRun("Once that is put right, to carry on", hosts=self._unfinished)
 
     def _without(self, hosts: Collection[str]) -> list[str]:
         """A --limit for the unfinished hosts but these, if it can be short."""

@@ -74,6 +74,16 @@ def test_a_server_that_never_comes_back_stops_the_roll_which_later_carries_on(fl
     assert crew("reboot", "a c").results == {"a": "rebooted", "c": "rebooted"}
 
 
+def test_the_advice_to_cut_a_servers_power_spares_the_rest_of_the_roll(fleet, crew):
+    fleet.add_server("a").host.ignores_shutdown = True
+    fleet.add_server("b")
+    fleet.hosts["a"]["maintenance_timeout"] = 1
+    assert crew("reboot").says("metalpool.k8s.reboot --limit a -e maintenance_force_off=true", "--limit a,b")
+    fleet.hosts["a"]["maintenance_timeout"] = 3
+    assert crew("reboot", "a", force_off=True).results == {"a": "rebooted"}
+    assert (crew("reboot").results, crew.traces()) == ({"a": "skipped", "b": "rebooted"}, [])
+
+
 def test_harden_sets_only_the_bioses_that_fail_with_one_reboot_each(fleet, cluster, crew):
     fleet.add_server("good")
     fleet.add_server("ilo4", hardened=False, generation=4)
