@@ -36,6 +36,8 @@ class Outing:
     server: Candidacy
     turn: Turn
     bmc: RemoteControl | None
+    # An earlier run asked for a shutdown, which may yet happen.
+    may_go_off: bool = False
 
     def __post_init__(self) -> None:
         if self.bmc:

@@ -34,6 +34,7 @@ from .signs import boot_of, in_service, released
 _ACCEPT = "maintenance_accept"
 # No waiting mends these.
 _LASTING = ("auth", "tls", "system", "dependency", "internal")
+_POWER_STATES = ("On", "Off", "PoweringOn", "PoweringOff")
 
 
 def switch_on(outing: Outing) -> None:
@@ -47,13 +48,19 @@ def switch_on(outing: Outing) -> None:
         linger(outing, bmc)
     was_stopping = outing.record.step == STOPPING and not outing.server.terms.rebooted
     state = _answer(outing, bmc)
+    outing.may_go_off = was_stopping and state.is_up
     if state.power != "On":
-        outing.note(step=STARTING, reboots=True, boot_id=boot_of(outing.node))
-        if bmc.power_on():
-            outing.say("powering on")
-            outing.turn.events.append("powered on")
+        _power_on(outing, bmc)
     elif state.in_post or (was_stopping and outing.node.ready):
         outing.note(reboots=state.in_post or boot_of(outing.node) != outing.record.boot_id)
+
+
+def _power_on(outing: Outing, bmc: RemoteControl) -> None:
+    outing.may_go_off = False
+    outing.note(step=STARTING, reboots=True, boot_id=boot_of(outing.node))
+    if bmc.power_on():
+        outing.say("powering on")
+        outing.turn.events.append("powered on")
 
 
 def bring_back(outing: Outing) -> None:
@@ -87,13 +94,15 @@ def news_of(step: Step | None) -> list[str]:
 
 
 def _answer(outing: Outing, bmc: RemoteControl) -> MachineState:
-    """A BMC restarts after an update of its firmware."""
+    """A BMC restarts after an update of its firmware, and may then take a while to know whether the server is on."""
     waiting, backoff = Waiting(outing.say, outing.server.terms.timeout), Backoff(0.2, 4)
     while True:
         try:
-            return bmc.state()
+            if (state := bmc.state()).power in _POWER_STATES:
+                return state
+            raise ControlError("busy", f"Its BMC shows it as {state}. Try again once it is On or Off.")
         except ControlError as error:
-            if not (error.may_pass and waiting.goes_on("its BMC to answer")):
+            if not (error.may_pass and waiting.goes_on("its BMC to say whether it is on")):
                 remedy = _ACCEPT if outing.server.host.error else None
                 raise SetbackError(for_inventory(str(error)), "Its BMC could not be used", remedy) from None
         backoff.wait()
@@ -130,6 +139,8 @@ def _awaited(outing: Outing, ask_bmc: bool) -> tuple[str | None, bool]:
     """Also whether maintenance_accept would waive it."""
     outing.look()
     if ask_bmc and outing.bmc and not (state := outing.bmc.state()).is_up:
+        if state.is_off and outing.may_go_off:
+            _power_on(outing, outing.bmc)
         return "its power-on test to end" if state.in_post else f"it to power on (its BMC says: {state})", False
     if awaited := awaited_of_node(outing.node, outing.record):
         return awaited, False

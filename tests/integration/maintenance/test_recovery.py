@@ -96,6 +96,31 @@ def test_start_and_end_of_a_dead_node_survive_a_kill_at_every_step(fleet, cluste
     assert (bmc.host.boots, crew.traces()) == (1, [])
 
 
+def test_end_powers_on_a_server_that_is_slow_to_obey_a_start_that_was_killed(fleet, crew, monkeypatch):
+    def kill():
+        raise Killed
+
+    bmc = fleet.add_server("a")
+    bmc.host.ignores_shutdown = True
+    monkeypatch.setattr(power, "LINGER", 0.1)
+    with pytest.raises(Killed):
+        crew("start", power_off=True, on={"shutting down": kill})
+    ended = crew("end", settle=1, timeout=10, on={"up; watching": bmc.host.lose_power})
+    assert (ended.results, bmc.host.boots, crew.traces()) == ({"a": "back"}, 1, []), ended
+
+
+def test_end_expects_no_boot_of_a_server_whose_bmc_did_not_know_its_power_at_first(fleet, crew):
+    bmc = fleet.add_server("a")
+
+    def show(state):
+        bmc.layout(to_change=True).system["PowerState"] = state
+
+    crew("start")
+    show("Unknown")
+    ended = crew("end", timeout=10, on={"whether it is on": lambda: show("On")})
+    assert (ended.results, bmc.host.history) == ({"a": "back"}, []), ended
+
+
 def test_a_second_run_takes_a_roll_over_and_the_first_stops(fleet, crew):
     for name in "ab":
         fleet.add_server(name)
