@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Mapping
 from http import HTTPStatus
 
 from .._common.errors import MetalpoolError
-from .._common.text import counted, printable
-from .._common.waiting import Backoff
+from .._common.text import counted, printable, some
+from .._common.waiting import Backoff, throttled
 from .._kube.client import ApiError, Client
 from .._kube.cluster import lacking
 from .._kube.credentials import CredentialError
@@ -19,6 +19,7 @@ from .._model.pod import Pod
 from .budgets import OVERLAP_REMEDY, DisruptionBudget
 
 _LISTED = 10
+_REMIND_EVERY = 30.0
 _TERMINATING = "evicted, but still terminating"
 _OUTAGE = "An outage of the API server stopped the evictions. {} Run again once it is back."
 # How the API server introduces the words of a webhook, or of a ValidatingAdmissionPolicy.
@@ -82,7 +83,7 @@ def evict(
 ) -> None:
     """Returns once all of `pods` are gone. `check` raises if this run may no longer write."""
     deadline = time.monotonic() + timeout
-    backoff = Backoff(0.2, 3, growth=1.5)
+    backoff, remind = Backoff(0.2, 3, growth=1.5), throttled(progress, _REMIND_EVERY)
     left = dict.fromkeys(pods, "")
     outage: _OutageError | None = None
 
@@ -93,6 +94,9 @@ def evict(
             check()
             present = _uids_on(client, {pod.node or "" for pod in left})
             left, outage = {pod: cause for pod, cause in left.items() if pod.uid in present}, None
+            if left:
+                causes = some((f"{pod} ({cause})" for pod, cause in left.items()), 3)
+                remind(f"Waiting for up to {max(deadline - time.monotonic(), 0):.0f} s more for {causes}")
         except _OutageError as error:
             if not outage:
                 progress("Waiting for the API server, which is unavailable")

@@ -3,6 +3,7 @@
 import pytest
 
 from plugins.module_utils._common.errors import MetalpoolError
+from plugins.module_utils._drain import eviction
 from plugins.module_utils._drain.eviction import EvictionError, evict
 from plugins.module_utils._kube.client import ApiError
 from plugins.module_utils._kube.credentials import CredentialError
@@ -72,6 +73,14 @@ def test_an_outage_that_costs_the_lease_is_named_as_the_cause():
 
     with pytest.raises(MetalpoolError, match="outage of the API server"):
         evict(RefusingClient(MetalpoolError("No answer.")), [pod("web")], timeout=60, check=check, progress=said.append)
+
+
+def test_a_long_wait_says_which_pods_it_is_for(monkeypatch):
+    monkeypatch.setattr(eviction, "_REMIND_EVERY", 1e-9)
+    said = []
+    with pytest.raises(EvictionError):
+        evict(RefusingClient(None), [pod("web")], timeout=0, check=lambda: None, progress=said.append)
+    assert said[-1] == "Waiting for up to 0 s more for default/web (evicted, but still terminating)"
 
 
 def test_an_outage_that_has_passed_is_forgotten():
