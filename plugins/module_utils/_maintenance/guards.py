@@ -67,7 +67,8 @@ def _crowd(
 def _signs_of_life(silent: Sequence[Candidacy], nodes: Mapping[str, Node]) -> Iterator[Refusal]:
     if not silent:
         return
-    down = sum(not (node.ready or is_out(node)) for node in nodes.values())
+    ours = {server.name for server in silent}
+    down = sum(name in ours or not (node.ready or is_out(node)) for name, node in nodes.items())
     ready = {canonical_uuid(node.info.get("systemUUID")): name for name, node in nodes.items() if node.ready}
     for server in silent:
         uuid = canonical_uuid(nodes[server.name].info.get("systemUUID"))
