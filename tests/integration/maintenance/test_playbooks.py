@@ -58,7 +58,13 @@ def test_a_copied_bmc_address_is_noticed_outside_the_limit_and_no_password_shows
     fleet.add_vm("b", {"uuid": ""})
     fleet.hosts["b"]["bmc_address"] = f"https://{bmc.address}"
     password = fleet.vars.pop("bmc_admin_password")
-    given = ("--limit", "b.example.com", "-e", f"bmc_admin_password={password}", "-vvvv")
+    given = (
+        "--limit",
+        "b.example.com",
+        "-e",
+        f"bmc_admin_password={password}",
+        "-vvv",
+    )  # With a fourth v, Ansible echoes -e.
     refused = fleet.run(*given, playbook="metalpool.k8s.reboot")
     assert refused.says("its bmc_address is also that of a.example.com", "${BMC_ADMIN_PASSWORD:?}"), refused
     assert (bmc.writes, crew.traces(), password in refused.output) == ([], [], False)

@@ -52,6 +52,8 @@ class Killer:
         self._writes.append(write)
 
     def _only_takes_over(self, path, patch):
+        if path.endswith("/status"):
+            return False
         record = json.loads(patch["metadata"]["annotations"].get(MAINTENANCE) or "{}")
         before = self._crew.record(path.rpartition("/")[2]) or {}
         return bool(before) and not patch["spec"] and before | {"run": ""} == record | {"run": ""}
