@@ -118,14 +118,16 @@ class Webhook:
             if self._is_closed:
                 return None
             self._is_sending = not is_over
-            was_failing, self._is_failing = self._is_failing, rebuff is not None
+            # A receiver that limits its rate fails every other try, so it has recovered only once it has caught up.
+            was_failing = self._is_failing
+            self._is_failing = rebuff is not None or (was_failing and bool(self._queue))
             if rebuff:
                 self.failures += 1
                 self.lost += is_over
                 fate = "Check watch_webhook: what it refuses is lost" if rebuff.tries == 1 else "Changes wait for it"
                 return None if was_failing else f"The webhook fails: {rebuff.cause}. {fate}."
             self.delivered += 1
-            if not was_failing:
+            if self._is_failing or not was_failing:
                 return None
             losses = self._new_losses()
             return f"The webhook works again. It never got {losses}." if losses else "The webhook works again."

@@ -52,12 +52,14 @@ PODS = [
 
 class Sender:
     def __init__(self, url, pods_on):
-        self.lines = queue.Queue()
-        self.webhook = Webhook(WEBHOOK.parse(url), pods_on, self.lines.put)
+        self.lines, self._told = queue.Queue(), threading.Event()
+        # The first POST waits for its pods, and so until all is in the queue.
+        self.webhook = Webhook(WEBHOOK.parse(url), lambda node: self._told.wait() and pods_on(node), self.lines.put)
 
     def tell(self, *texts):
         for text in texts:
             self.webhook.tell(replace(FAULT, text=text), NODE, HOST, AT)
+        self._told.set()
         return self
 
     def settle(self):
@@ -111,9 +113,7 @@ def drip(handler):
 
 def test_a_change_is_one_post_in_version_1_of_the_format(send_to):
     with receiving() as receiver:
-        sender = send_to(receiver.url)
-        sender.webhook.tell(FAULT, NODE, HOST, AT)
-        assert sender.settle() == ((1, 0, 0), [])
+        assert send_to(receiver.url).tell(FAULT.text).settle() == ((1, 0, 0), [])
         [post] = receiver.rest()
     assert (post.path, post.headers["Content-Type"]) == (PATH, "application/json")
     assert post.body == {
@@ -195,6 +195,12 @@ def test_retries_keep_the_order_and_the_id_and_say_one_line_each_way(send_to):
         posts = receiver.rest()
     assert messages(posts) == [*"aaaaabc"]
     assert [post.body for post in posts[:5]] == [posts[0].body] * 5
+
+
+def test_a_receiver_that_limits_its_rate_is_two_lines_in_all(send_to):
+    with receiving(*[429, 200] * 3) as receiver:
+        counts, lines = send_to(receiver.url).tell(*"abc").settle()
+    assert (counts, len(lines)) == ((3, 0, 3), 2)
 
 
 @pytest.mark.parametrize(("status", "tries"), [(400, 1), (401, 1), (404, 1), (413, 1), (500, 8)])
