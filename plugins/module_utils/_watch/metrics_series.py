@@ -13,7 +13,6 @@ from .._model.node import Json, Node
 from .._nodes.guards.budget import room_for_faults
 from .._nodes.guards.pool_size import usable_by_pool
 from .._nodes.planning.plan import Plan
-from .._nodes.planning.survey import Survey
 from .status import BmcStatus, WatchStatus
 from .webhook import Webhook
 
@@ -30,8 +29,8 @@ class Family(NamedTuple):
 def families(status: WatchStatus, is_alive: bool, webhook: Webhook | None, now: float) -> Iterator[Family]:
     yield from _of_watcher(status, is_alive)
     yield from _of_bmcs(status)
+    yield from _of_hardware(status)
     if plan := status.plan:
-        yield from _of_hardware(status, plan.survey)
         yield from _of_guards(status, plan, now)
     if webhook:
         yield _single("webhook_delivered_total", "Changes that the webhook has taken.", webhook.delivered)
@@ -55,6 +54,10 @@ def _of_watcher(status: WatchStatus, is_alive: bool) -> Iterator[Family]:
     )
 
 
+def _was_asked(bmc: BmcStatus) -> bool:
+    return bool(bmc.host.facts or bmc.host.error)
+
+
 def _facts(bmc: BmcStatus, status: WatchStatus) -> Json | None:
     """The planner refuses the facts of a BMC that has proved to be another machine's."""
     return None if status.plan and bmc.host.name in status.plan.survey.unreadable else bmc.host.facts
@@ -66,7 +69,7 @@ def _of_bmcs(status: WatchStatus) -> Iterator[Family]:
         "bmc_up",
         "1 if the BMC could be read when it was last asked.",
         ("host", "node"),
-        ((names, _facts(bmc, status) is not None) for names, bmc in bmcs if bmc.host.facts or bmc.host.error),
+        ((names, _facts(bmc, status) is not None) for names, bmc in bmcs if _was_asked(bmc)),
     )
     yield Family(
         "bmc_last_read_timestamp_seconds",
@@ -76,10 +79,12 @@ def _of_bmcs(status: WatchStatus) -> Iterator[Family]:
     )
 
 
-def _of_hardware(status: WatchStatus, survey: Survey) -> Iterator[Family]:
-    servers = {bmc.node.name: (bmc.node, _facts(bmc, status)) for bmc in status.bmcs.values() if bmc.node}
+def _of_hardware(status: WatchStatus) -> Iterator[Family]:
+    servers = {
+        bmc.node.name: (bmc.node, _facts(bmc, status)) for bmc in status.bmcs.values() if bmc.node and _was_asked(bmc)
+    }
     for source in STATUSES:
-        label = survey.policy.status_labels[source]
+        label = status.plan.survey.policy.status_labels[source] if status.plan else source
         verdicts = {
             name: _verdict(dig(facts, source, "status"), node.labels.get(label))
             for name, (node, facts) in servers.items()

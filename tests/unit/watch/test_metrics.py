@@ -14,7 +14,7 @@ from plugins.module_utils._watch.status import BmcStatus, WatchStatus
 from plugins.module_utils._watch.webhook import Webhook
 from tests.lab.binaries import ROOT
 from tests.lab.processes import free_ports
-from tests.unit.nodes.world import BAD_STORAGE, FENCE_RULE, HOUR, World, held
+from tests.unit.nodes.world import BAD_STORAGE, FENCE_RULE, HOUR, World, held, node
 
 NAMES = [f"n{number}" for number in range(1, 9)]
 
@@ -39,8 +39,8 @@ def metrics(world, status=None, later=0):
     }
 
 
-def current(world, node, name="node_health"):
-    rows = {labels: value for labels, value in metrics(world)[name].items() if labels.startswith(f"{node} ")}
+def current(world, server, name="node_health"):
+    rows = {labels: value for labels, value in metrics(world)[name].items() if labels.startswith(f"{server} ")}
     assert sorted(rows.values()) == [0, 0, 1]
     return max(rows, key=rows.get).split()[1]
 
@@ -106,10 +106,15 @@ def test_another_machine_s_bmc_counts_as_unreadable(world):
 
 def test_a_bmc_shows_before_it_has_a_node_and_is_not_down_before_it_was_asked(world):
     first, second = world.fleet().hosts[:2]
-    status = WatchStatus({"n1": BmcStatus(first, None, 5.0), "n2": BmcStatus(replace(second, facts=None))})
+    status = WatchStatus({"n1": BmcStatus(first, None, 5.0), "n2": BmcStatus(replace(second, facts=None), node("n2"))})
     found = metrics(world, status)
-    assert (found["bmc_up"], found["bmc_last_read_timestamp_seconds"]) == ({"n1 ": 1}, {"n1 ": 5.0, "n2 ": 0})
-    assert (found["watch_last_round_timestamp_seconds"], "node_health" in found) == ({"": 0}, False)
+    assert (found["bmc_up"], found["bmc_last_read_timestamp_seconds"]) == ({"n1 ": 1}, {"n1 ": 5.0, "n2 n2": 0})
+    assert (found["watch_last_round_timestamp_seconds"], found["node_health"]) == ({"": 0}, {})
+
+
+def test_a_fault_shows_although_no_plan_could_be_made(world):
+    world.report("n1", BAD_STORAGE)
+    assert metrics(world, replace(status_of(world), plan=None))["node_health"]["n1 Degraded"] == 1
 
 
 @pytest.mark.parametrize("faulty", range(3))
