@@ -25,17 +25,21 @@ RULES = [{"name": "fault", "match": {"hardware.health.status": "Degraded"}, "tai
 @contextmanager
 def watcher_of(fleet):
     def limit():
+        """As systemd and containers have it, the hard limit is far higher."""
         die_with_parent()
-        resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES, OPEN_FILES))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
 
     command = ["ansible-playbook", "-i", fleet.write_inventory(), "metalpool.k8s.watch"]
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with following(psutil.Popen(command, env=fleet.environment, preexec_fn=limit, **streams), ready=False) as watcher:
+    with following(
+        subprocess.Popen(command, env=fleet.environment, preexec_fn=limit, **streams), ready=False
+    ) as watcher:
         yield watcher
 
 
 def total(watcher, measure):
-    return sum(map(measure, (watcher.process, *watcher.process.children(recursive=True))))
+    parent = psutil.Process(watcher.process.pid)
+    return sum(map(measure, (parent, *parent.children(recursive=True))))
 
 
 def mib(watcher):

@@ -65,7 +65,8 @@ class Watcher(Listener):
         return Run(self.process.returncode, str(self))
 
     def stop(self, number=signal.SIGTERM):
-        self.process.send_signal(number)
+        if self.process.poll() is None:
+            self.process.send_signal(number)
         return self.finish()
 
 

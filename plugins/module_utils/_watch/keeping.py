@@ -90,18 +90,29 @@ class Keeper:
         self._planned, self._due, planned = None, math.inf, (hosts, dict(self.seen))
         self._bind()
         joining = {host for name, host in self.hosts_of.items() if name in self._joining or self.seen[name].is_unplaced}
-        failures = []
-        if usual := [host for host in hosts if host.name not in joining]:
-            policy = replace(self._fleet.policy, sources=WATCHED_SOURCES)
-            outcome = self._keep(replace(self._fleet, hosts=usual, policy=policy), self._survey)
-            self.plan, self._survey, failures = outcome.plan, outcome.before, outcome.failures
-        if new := [host for host in hosts if host.name in joining]:
-            outcome = self._keep(replace(self._fleet, hosts=new), None)
-            failures += outcome.failures
-            if not outcome.failures:
-                self._joining -= {name for name, draft in outcome.plan.survey.drafts.items() if _is_settled(draft)}
+        failures: list[str] = []
+        try:
+            failures += self._keep_usual([host for host in hosts if host.name not in joining])
+        finally:  # Neither waits for the other's trouble, but a fence comes first.
+            failures += self._place([host for host in hosts if host.name in joining])
         self._planned = None if failures else planned
         return failures
+
+    def _keep_usual(self, hosts: Sequence[Host]) -> list[str]:
+        if not hosts:
+            return []
+        policy = replace(self._fleet.policy, sources=WATCHED_SOURCES)
+        outcome = self._keep(replace(self._fleet, hosts=hosts, policy=policy), self._survey)
+        self.plan, self._survey = outcome.plan, outcome.before
+        return outcome.failures
+
+    def _place(self, hosts: Sequence[Host]) -> list[str]:
+        if not hosts:
+            return []
+        outcome = self._keep(replace(self._fleet, hosts=hosts), None)
+        if not outcome.failures:
+            self._joining -= {name for name, draft in outcome.plan.survey.drafts.items() if _is_settled(draft)}
+        return outcome.failures
 
     def _keep(self, fleet: Fleet, earlier: Survey | None) -> NodesResult:
         rehearsal = Rehearsal.of(self._client, self.seen)
@@ -125,7 +136,8 @@ class Keeper:
                 self._mirror.expire()
         if self._drains.keys() & outcome.at_fault.keys():
             self._fleet = replace(self._fleet, policy=replace(self._fleet.policy, drain=False))
-        self._drains.clear()
+        for name in outcome.plan.survey.drafts:
+            self._drains.pop(name, None)
         return outcome
 
     def _progress(self, message: str) -> None:

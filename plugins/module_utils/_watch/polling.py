@@ -29,7 +29,7 @@ _SLOWEST_REPLY = 5.0
 _RETRY_PATIENCE = 1.5
 # Fewer readings than this are no storm, so the others wait only so long for them. A Dell's takes most of a minute.
 _STORM, _FEW_READINGS_PATIENCE = 3, 6.0
-_HURRIED_AT_ONCE, _REFRESHED_AT_ONCE = 16, 48
+_HURRIED_AT_ONCE, _REFRESHED_AT_ONCE, _SAMPLE = 16, 48, 32
 # A BMC may name the faulty part only some time after its summary has changed.
 _SECOND_LOOK = 60.0
 _LONGEST_PAUSE = 300.0
@@ -71,8 +71,8 @@ class Poller:
         self._cancelled = threading.Event()
         self._visits = Visits(allowance.workers, allowance.visits, wake)
         self._gates: dict[tuple[str, str], LoginGate] = {}
-        self._first_change_at: float | None = None
-        self._has_asked_again = False
+        self._first_change_at = math.inf
+        self._changes = self._changes_probed = 0
         hosts, contexts = {host.name: host for host, _server in pairs}, TlsContexts()
         self.posts = {
             server.name: Post(hosts[server.name], KeptBmc(server, contexts, self._cancelled, number < allowance.kept))
@@ -81,7 +81,7 @@ class Poller:
 
     def begin_round(self) -> None:
         now = time.monotonic()
-        self._first_change_at, self._has_asked_again = None, False
+        self._first_change_at, self._changes, self._changes_probed = math.inf, 0, 0
         if not self._visits.counts[_READ]:
             self._gates = {}  # A password that was right an hour ago may have been changed since.
         for post in sorted(self._idle(), key=lambda post: post.failures > 0):
@@ -106,12 +106,13 @@ class Poller:
         for visit in self._visits.collect():
             self.heard_at = time.monotonic()
             self._take(self.posts[visit.bmc.server.name], visit)
-        if self._first_change_at and not self._has_asked_again and not any(self._awaited(_ASK)):
-            self._ask_again(self._first_change_at)
+        if self._changes > self._changes_probed and not any(self._awaited(_ASK)):
+            self._ask_again()
         self._visits.start()
         readings, now = [*self._awaited(_READ), *self._awaited(_RETRY)], time.monotonic()
         is_recent = any(not each.started_at or now - each.started_at < _FEW_READINGS_PATIENCE for each in readings)
-        if any(self._awaited(_ASK)) or is_recent or len(readings) >= _STORM:
+        is_first = any(not self.posts[each.bmc.server.name].answered_at for each in readings)
+        if any(self._awaited(_ASK)) or is_recent or is_first or len(readings) >= _STORM:
             return False
         # A refresh goes through the fleet a few at a time. What it finds counts at its end, in one plan.
         is_due = any(now >= post.refresh_at and not post.failures for post in self._idle())
@@ -148,12 +149,13 @@ class Poller:
             if visit.purpose == purpose and is_answering and (visit.ended_at or not visit.has_stalled(now)):
                 yield visit
 
-    def _ask_again(self, since: float) -> None:
-        """A storm that began during the round has also hit those that were asked before it."""
-        self._has_asked_again = True
-        for post in self._idle():
-            if post.asked_at < since and not (post.failures or post.must_read):
-                self._send(post, _ASK)
+    def _ask_again(self) -> None:
+        """A storm that began within the round has hit those too that were asked before it. A sample shows if so."""
+        sound = (post for post in self._idle() if not (post.failures or post.must_read))
+        early = [post for post in sound if post.asked_at < self._first_change_at]
+        for post in early if self._changes_probed else early[:_SAMPLE]:
+            self._send(post, _ASK)
+        self._changes_probed = self._changes
 
     def _send(self, post: Post, purpose: str, first: bool = False) -> None:
         bmc = post.bmc
@@ -192,7 +194,7 @@ class Poller:
     def _answered(self, post: Post, visit: Visit) -> None:
         post.usual_seconds = visit.ended_at - visit.started_at
         if visit.outcome:
-            self._first_change_at = min(visit.ended_at, self._first_change_at or math.inf)
+            self._first_change_at, self._changes = min(visit.ended_at, self._first_change_at), self._changes + 1
             self._send(post, _READ, first=True)
         elif visit.ended_at >= post.refresh_at and self._visits.counts[_REFRESH] < _REFRESHED_AT_ONCE:
             self._send(post, _REFRESH)

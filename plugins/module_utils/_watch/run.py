@@ -18,7 +18,7 @@ from .telling import Teller
 from .webhook import WEBHOOK, Webhook
 
 # Kubernetes and systemd allow more, and Ansible needs some of the 10 s to end its play.
-_STOPPING = 5.5
+_STOPPING = 5.0
 
 
 @dataclass(frozen=True)
