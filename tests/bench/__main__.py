@@ -6,10 +6,18 @@ import platform
 import resource
 
 from plugins.module_utils._common.text import table
-from tests.bench import charts, drain, hardware, labels, scale, watch
+from tests.bench import charts, drain, hardware, labels, roll, scale, watch
 from tests.lab.__main__ import stop_on_signals
 
-PARTS = {"hardware": hardware, "labels": labels, "scale": scale, "drain": drain, "charts": charts, "watch": watch}
+PARTS = {
+    "hardware": hardware,
+    "labels": labels,
+    "scale": scale,
+    "drain": drain,
+    "roll": roll,
+    "charts": charts,
+    "watch": watch,
+}
 
 
 def main():
