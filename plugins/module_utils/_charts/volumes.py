@@ -22,8 +22,9 @@ def keep_volumes(run: ChartRun, doomed: Sequence[Json]) -> None:
     for namespace in sorted({each["metadata"].get("namespace", "") for each in doomed} - {""}):
         path = f"/api/v1/namespaces/{namespace}/persistentvolumeclaims"
         for claim in run.client.items(path):
+            is_kept = any(owner["kind"] == "Namespace" for owner in owners_of(claim))
             # What a pod owns is an ephemeral volume, which is meant to go.
-            if any(owner["kind"] != "Pod" and goes(owner, namespace) for owner in owners_of(claim)):
+            if not is_kept and any(owner["kind"] != "Pod" and goes(owner, namespace) for owner in owners_of(claim)):
                 name = claim["metadata"]["name"]
                 run.outcome.changed = True
                 run.outcome.lines.append(f"keep {CLAIM} {name} in {namespace}, which would go with it")

@@ -130,15 +130,19 @@ def test_only_state_absent_removes_a_product_and_its_volumes_stay(lab):
     lab.vars["stackable_products"] = [products[0] | ABSENT, reference(products[1]) | ABSENT]
     typo = reference(products[0]) | ABSENT | {"apiVersion": "nifi.stackable.tech/v1"}
     assert "Set its apiVersion to nifi.stackable.tech/v1alpha1" in lab.run(stackable_products=[typo])["msg"]
-    foreseen = lab.converge(check=True)["lines"][-3:]
+    foreseen = lab.converge(check=True)["lines"][-6:]
     assert foreseen == [
         f"keep PersistentVolumeClaim data-owning-node-a-0 in {lab.namespace}, which would go with it",
         f"delete NifiCluster plain in {lab.namespace}",
         f"delete NifiCluster owning in {lab.namespace}",
+        "These stay on purpose:",
+        f"- Namespace (other things may be in them): {lab.namespace}",
+        "- PersistentVolumeClaim (they hold your data): "
+        f"{lab.namespace}/data-owning-node-a-0, {lab.namespace}/data-plain-node-a-0",
     ]
     assert claims() == {"data-plain-node-a-0": [], "data-owning-node-a-0": ["StatefulSet"]}
 
-    assert lab.converge()["lines"][-3:] == foreseen
+    assert lab.converge()["lines"][-6:] == foreseen
     assert pods_of(lab, "plain") == pods_of(lab, "owning") == []
     kept = {"data-plain-node-a-0": [], "data-owning-node-a-0": ["Namespace"]}
     wait_for(lambda: claims() == kept, "the garbage collector to pass the claims by")

@@ -11,8 +11,6 @@ import time
 from contextlib import suppress
 from itertools import chain
 
-import requests
-
 from tests.lab.api import ApiError
 
 ROOT = "/apis/flink.apache.org/v1beta1"
@@ -26,7 +24,7 @@ def start(api, pod):
 
 def _operate(api, pod):
     """For as long as its pod is there."""
-    with suppress(ApiError, requests.RequestException):
+    with suppress(ApiError, OSError):  # The lab may end first, and take its CA file along.
         text = api.get("configmaps", "flink-operator-config", pod["namespace"])["data"]["flink-conf.yaml"]
         defaults = dict(line.split(": ", 1) for line in text.splitlines() if ": " in line)
         watched = defaults.get("kubernetes.operator.watched.namespaces")
