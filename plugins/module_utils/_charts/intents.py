@@ -1,7 +1,8 @@
 """What a chart run means to write, in a form that a plan's digest covers and that an approval can be held to.
 
 Nothing here may differ between two runs of one plan. So a release counts by the chart's files and its values, since a
-render may hold random text. And an object counts by its manifest, not by a dry run, which one account may be refused.
+render may hold random text, even in a name. And an object counts by its manifest, not by a dry run, which one account
+may be refused.
 """
 
 from __future__ import annotations
@@ -32,7 +33,8 @@ def of_release(plan: ReleasePlan, repairs: bool) -> Intent:
         installed and installed.revision,
         plan.chart and plan.chart.digest,
         plan.values,
-        sorted(changes.indexed(plan.rendered.lasting, release.namespace)),
+        sorted(changes.identity(each, release.namespace)[:2] for each in plan.rendered.lasting),
+        release.crds,
         repairs,
     )
     return Intent(wanted, repr(sorted(map(str, plan.drift))) if repairs else "")

@@ -106,6 +106,7 @@ class ChartRun:
         self.leaving = Leaving(client, self.objects)
         self._charts, self._helm = charts, charts.helm
         self._releases_pending = False
+        self._foreseen: list[Json] = []  # Or a check run would create a namespace each time that it is needed.
         self._turns = Turns(client, settings, mode.progress, self.outcome.warnings)
 
     @cached_property
@@ -200,11 +201,12 @@ class ChartRun:
         try:
             ordered = with_namespaces(self.objects, manifests, namespace)
             steps = [preview(self.objects, each, namespace, self._excused(each)) for each in ordered]
-            for step in steps:
+            for manifest, step in zip(ordered, steps, strict=True):
                 # A namespace that is only needed follows from the rest, and Helm may have made it meanwhile.
-                if step.manifest["kind"] != "Namespace" or step.manifest["metadata"].keys() != {"name"}:
-                    self._intend(intents.of_object(step), changes.title(step.manifest), step.before != step.after)
-            steps = [step for step in steps if step.before != step.after]
+                if manifest in manifests:
+                    self._intend(intents.of_object(step), changes.title(manifest), step.before != step.after)
+            steps = [step for step in steps if step.before != step.after and step.manifest not in self._foreseen]
+            self._foreseen += (step.manifest for step in steps if self.mode.check)
             with self._writing(steps):
                 for step in steps:
                     if not self.mode.check:

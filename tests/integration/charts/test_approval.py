@@ -2,10 +2,12 @@
 
 import shutil
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 
 from plugins.module_utils._charts.any_chart import read_release
+from plugins.module_utils._charts.objects import missing_namespaces
 from plugins.module_utils._charts.run import chart_store
 from plugins.module_utils._charts.settings import read_settings
 from plugins.module_utils._common.errors import Problems
@@ -21,14 +23,14 @@ def note(text):
 
 
 @contextmanager
-def part(lab, text="one", **given):
+def part(lab, text="one", more=(), **given):
     variables = Variables(lab.vars | given, Problems())
     settings = read_settings(variables)
     release = read_release(variables, settings)
     variables.problems.raise_if_any()
 
     def job(run):
-        run.deploy([release], [note(text)], lab.namespace)
+        run.deploy([release], [note(text), *more], lab.namespace)
 
     with chart_store(lab.client, settings, CORE, lab.environment) as charts:
         yield ChartPart("chart", "Chart", job, False, lab.client, settings, charts)
@@ -46,19 +48,38 @@ def apply(lab, approved, **given):
         return each.run(Pass(check=False, progress=print), approved)
 
 
-def test_the_digest_ignores_a_random_password_and_covers_all_that_would_be_written(lab, tmp_path):
+def test_the_digest_ignores_what_is_random_and_covers_all_that_would_be_written(lab, tmp_path):
     edited = shutil.copytree(binaries.ROOT / "tests/lab/charts/web", tmp_path / "web")
-    (edited / "templates/more.tpl").write_text("{{/* The same version, with another file. */}}")
+    (edited / "templates/more.tpl").write_text(
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: run-{{ randAlpha 9 | lower }} } }"
+    )
     first = plan(lab)
     assert plan(lab).seal == first.seal
-    others = [{"chart_values": {"password": "chosen"}}, {"chart_source": str(edited)}, {"text": "two"}]
-    assert len({first.seal, *(plan(lab, **each).seal for each in others)}) == 4
+    others = [
+        {"chart_values": {"password": "chosen"}},
+        {"chart_crds": "skip"},
+        {"text": "two"},
+        {"more": [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "unplanned"}}]},
+        *[{"chart_source": str(edited)}] * 2,
+    ]
+    seals = [first.seal, *(plan(lab, **each).seal for each in others)]
+    assert (len(set(seals)), seals[-1]) == (6, seals[-2])
 
     assert apply(lab, first).stop is None
     calm = plan(lab)
     assert (calm.changes, calm.seal == first.seal) == ([], False)
     lab.api.patch("configmaps", "note", note("by hand"), lab.namespace)
     assert plan(lab).seal != calm.seal
+
+
+def test_a_plan_creates_a_namespace_once_however_often_it_is_needed(lab):
+    def job(run):
+        run.apply(missing_namespaces(run.objects, ["twice"]))
+        run.apply([note("one")], "twice")
+
+    with part(lab) as each:
+        planned = replace(each, job=job).run(Pass(check=True, progress=print), None).plan
+    assert [change.name for change in planned.changes] == ["twice", "note"]
 
 
 @pytest.mark.parametrize(
