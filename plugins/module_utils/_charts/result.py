@@ -100,11 +100,12 @@ def why_it_stays(kind: str) -> str:
 
 
 def _stay_lines(stays: Sequence[Leftover]) -> Iterator[str]:
+    """In full, since no later run can tell what they belonged to."""
     if stays:
         yield "These stay on purpose:"
     for kind, found in groupby(stays, lambda each: each.kind):
         names = ("/".join(filter(None, (each.namespace, each.name))) for each in found)
-        yield f"- {kind} ({why_it_stays(kind)}): {some(names)}"
+        yield f"- {kind} ({why_it_stays(kind)}): {', '.join(names)}"
 
 
 def _release_change(plan: ReleasePlan, failed: bool) -> PlannedChange:
