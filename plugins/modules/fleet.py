@@ -46,7 +46,7 @@ digest:
   returned: success
   type: str
 planned:
-  description: In check mode, the C(labels) and C(taints) that each changed Node would have.
+  description: In check mode, the C(labels), C(taints) and C(cordoned) that each changed Node would have.
   returned: success
   type: dict
 failures:

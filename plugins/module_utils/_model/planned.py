@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from .node import Json, Node, Taint
+from .node import CORDON_TAINT, Json, Node, Taint
 from .ownership import ANNOTATION, read_records
 from .workloads import Workloads
 
@@ -54,7 +54,11 @@ def describe_planned(nodes: Iterable[Node]) -> dict[str, Json]:
     named = {node.name: node for node in nodes}
     held = {name for name, record in read_records(named)[0].items() if record.held}
     return {
-        name: {"labels": dict(node.labels), "taints": [each.to_api() for each in node.taints]}
+        name: {
+            "labels": dict(node.labels),
+            "taints": [each.to_api() for each in node.taints],
+            "cordoned": node.cordoned,
+        }
         | ({"annotations": {ANNOTATION: node.annotations[ANNOTATION]}} if name in held else {})
         for name, node in named.items()
     }
@@ -64,4 +68,9 @@ def as_planned(node: Node, planned: Mapping[str, Json]) -> Node:
     plan = planned.get(node.name, {})
     taints = tuple(map(Taint.from_api, plan["taints"])) if "taints" in plan else node.taints
     annotations = {**node.annotations, **plan.get("annotations", {})}
-    return replace(node, labels=plan.get("labels", node.labels), taints=taints, annotations=annotations)
+    cordoned = plan.get("cordoned", node.cordoned)
+    if node.cordoned and not cordoned:  # The controller that mirrors a cordon as a taint will follow.
+        taints = tuple(each for each in taints if each != CORDON_TAINT)
+    return replace(
+        node, labels=plan.get("labels", node.labels), taints=taints, annotations=annotations, cordoned=cordoned
+    )
