@@ -47,7 +47,7 @@ def _headline(document: Json) -> str:
     parts = document["parts"]
     changes = sum(len(part["changes"]) for part in parts)
     holds = Counter(hold["planned"] for part in parts for hold in part["holds"])
-    counts = [counted(changes, "change") if changes else "no changes"]
+    counts = [counted(changes, "change") if changes else "no changes" if document["digest"] else "not complete"]
     counts += [f"{holds[False]} held"] * bool(holds[False]) + [f"{holds[True]} to approve"] * bool(holds[True])
     is_applied = any(part["status"] == "applied" for part in parts)
     verdict = "failed" if document["failures"] else "applied" if is_applied else ""
@@ -62,7 +62,7 @@ def _lines(document: Json, room: _Room) -> Iterator[str]:
         # Indented, since GitLab runs a line that starts with a slash as a command.
         yield from ("", f"{fence}text", *(f" {line}".rstrip() for line in shown), fence)
     for part in document["parts"]:
-        if any(part[key] for key in ("changes", "holds", "stays", "warnings")):
+        if part["status"] == "failed" or any(part[key] for key in ("changes", "holds", "stays", "warnings")):
             yield from _part(part, room, document["check"])
     quiet = [part for part in document["parts"] if part["status"] in ("planned", "applied") and not part["changes"]]
     if quiet:
@@ -74,7 +74,7 @@ def _lines(document: Json, room: _Room) -> Iterator[str]:
 
 
 def _part(part: Json, room: _Room, is_check: bool) -> Iterator[str]:
-    state = "" if is_check else {"planned": ", not applied", "failed": ", failed"}.get(part["status"], "")
+    state = {"planned": "" if is_check else ", not applied", "failed": ", failed"}.get(part["status"], "")
     yield from ("", f"#### {part['title']}: {counted(len(part['changes']), 'change')}{state}")
     for planned, heading in ((False, "Held by the guards"), (True, "Goes through only if this plan is approved")):
         holds = _grouped(

@@ -46,6 +46,13 @@ def test_a_label_that_differs_on_every_node_is_one_row_and_a_fence_comes_first()
     assert ("+taint bad" in rows[0], "+a=b" in rows[1], "in 50 ways" in rows[2], len(rows)) == (True, True, True, 3)
 
 
+def test_a_part_that_could_not_be_planned_does_not_pass_for_unchanged():
+    failed = document(failures=["It is refused."]) | {"digest": None}
+    failed["parts"][0]["status"] = "failed"
+    headings = [line for line in as_markdown(failed).splitlines() if line.startswith("#")]
+    assert headings == ["### metalpool.k8s plan (failed): not complete", "#### Nodes: 0 changes, failed"]
+
+
 @pytest.mark.parametrize("parts", [1, 3, 300])
 def test_it_fits_a_comment_on_any_fleet_and_counts_what_it_leaves_out(parts):
     names = [f"rack{number}-{'ü' * 200}.example.com" for number in range(2000 // parts)]
