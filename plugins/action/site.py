@@ -11,6 +11,7 @@ from ..module_utils._common.errors import Problems
 from ..module_utils._site.parts import IdlePart, NodesPart, PartOutcome, SitePart
 from ..module_utils._site.result import closing_lines, opening_line, site_result, unapproved_beside
 from ..module_utils._site.run import SiteRun
+from ..module_utils._site.settings import parts_for_tags
 from ..plugin_utils._cluster_parts import CONTROL_PLANE, FLINK, NODE_SITTER, STACKABLE, ChartRole, ControlPlaneRole
 from ..plugin_utils._inventory import Inventory
 from ..plugin_utils._nodes_part import NodesAction
@@ -32,9 +33,11 @@ class ActionModule(NodesAction):
     ) -> Sequence[SitePart]:
         localhost = str(task_vars["hostvars"]["localhost"]["inventory_hostname"])  # An inventory may call it 127.0.0.1.
         batch, known = inventory.play_hosts, frozenset(inventory.all_hosts)
-        tags, skipped = set(task_vars["ansible_run_tags"]) - {"always"}, inventory.skipped_tags
-        is_all = not tags.isdisjoint({"all", "tagged", *inventory.own_tags})
-        selected = [role for role in _ROLES if (is_all or role.name in tags) and role.name not in skipped]
+        skipped = set(inventory.skipped_tags)
+        names = parts_for_tags(
+            [role.name for role in _ROLES], task_vars["ansible_run_tags"], skipped, inventory.own_tags
+        )
+        selected = [role for role in _ROLES if role.name in names]
         if selected and localhost not in batch:
             selected, self._notes = [], ["", _LIMITED]
         openers = {
@@ -43,7 +46,7 @@ class ActionModule(NodesAction):
         }
 
         nodes: SitePart = IdlePart(NodesPart.name, NodesPart.title)
-        if NodesPart.name not in skipped and (hosts := [host for host in batch if host in known]):
+        if skipped.isdisjoint({NodesPart.name, "always"}) and (hosts := [host for host in batch if host in known]):
             of_nodes = inventory.part(NodesPart.name, NodesAction.VARIABLES, hosts)
             nodes = self.open_nodes(of_nodes, task_vars, problems, opened)
         problems.raise_if_any()

@@ -64,7 +64,7 @@ class Inventory:
 
     def part(self, tag: str, ours: Declarations, hosts: Sequence[str]) -> Inventory:
         """As it would be for a task with that `tag` in a play of those `hosts`, where one does the work of many."""
-        task_vars = {**self._task_vars, "ansible_play_batch": hosts}
+        task_vars = {**self._task_vars, **dict.fromkeys(_HOST_LISTS, hosts)}
         return Inventory(
             self._task, self._templar, task_vars, self._problems, declared(*ours), [tag], self._first_having
         )

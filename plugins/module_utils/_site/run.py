@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Protocol
 
+from .._charts.judgement import FILL_THE_POOL
 from .._common.errors import RerunError
 from .._common.failures import NEW_PLAN, Failure, NextRun
 from .._common.text import counted
@@ -14,6 +16,10 @@ from .plan import digest_of
 from .settings import PlanSettings
 
 ONLY_IN_CHECK = dict.fromkeys(("metalpool_plan_for_approval", "metalpool_fail_on_changes"))
+_STAYS_EMPTY = (
+    "this run would leave it empty. Give a host that node_pool, "
+    "or mark the pool `external: true` if something else fills it."
+)
 
 
 class Audience(Protocol):
@@ -51,7 +57,9 @@ class SiteRun:
         """Those that did not stop the run."""
         if self.stops and not self.done:
             # Under a digest, the holds may have been approved, and the next plan shows those that count.
-            return [] if self.settings.digest else [failure for each in self.planned for failure in each.unlet]
+            # Behind a part that cannot leave, they are for its pods, and must not be approved.
+            sound = () if self.settings.digest else takewhile(lambda each: not each.stop, self.planned)
+            return [failure for each in sound for failure in each.unlet]
         found = [failure for each in self.outcomes for failure in each.failures]
         changing = [each.plan for each in self.outcomes if each.result.get("changed")]
         if self.mode.check and self.settings.fail_on_changes and changing:
@@ -116,4 +124,4 @@ def _beside(nodes: PartOutcome | None, stop: Failure, would_write: bool) -> Fail
     next_runs = [each for each in stop.next_runs if each.playbook != "nodes"] or [NextRun()]
     if would_write and nodes.plan.changes and not nodes.plan.holds:
         next_runs.insert(0, NextRun("To bring only the Nodes in line meanwhile", "nodes"))
-    return replace(stop, next_runs=next_runs)
+    return replace(stop, text=stop.text.replace(FILL_THE_POOL, _STAYS_EMPTY), next_runs=next_runs)

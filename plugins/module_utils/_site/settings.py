@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,3 +63,15 @@ def read_plan_settings(variables: Variables, check_mode: bool) -> PlanSettings:
     if settings.for_approval and not check_mode:
         variables.reject("metalpool_plan_for_approval", "would approve every held change unseen; add --check")
     return settings
+
+
+def parts_for_tags(
+    parts: Collection[str], run: Collection[str], skip: Collection[str], own: Collection[str]
+) -> list[str]:
+    """As Ansible would choose among plays that each have their part's tag, and the task's `own` from further up.
+
+    The playbook tags the task `always`, or where that is skipped, with the parts' tags.
+    """
+    inherited = set(own) - {"always", *(parts if "always" in skip else ())}
+    selects_all = inherited if "never" in inherited else {*inherited, "all", "tagged"}
+    return [part for part in parts if {part, *selects_all} & set(run) and {part, "all"}.isdisjoint(skip)]

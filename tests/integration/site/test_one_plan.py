@@ -79,6 +79,10 @@ def test_nothing_is_written_until_all_is_checked_and_only_the_approved_plan_is(s
     digest = site.plan["digest"]
 
     upgrade = {"stackable_release": "26.3.0"}
+    alone = site.run("--check", playbook="stackable", **upgrade, metalpool_fail_on_changes=True)
+    assert (alone.code, alone.says("metalpool_fail_on_changes is set: Stackable (4 changes)")) == (2, True), alone
+    assert "`upgrade nifi-operator 26.3.0`" in site.files["markdown"].read_text()
+
     mistyped = site.run(**upgrade, flink_operator_pool="servises", nodes_max_disruption="many")
     assert mistyped.says("Nothing was written", "flink_operator_pool: servises", "nodes_max_disruption"), mistyped
     assert (site.plan["digest"], site.plan["parts"], len(site.plan["failures"])) == (None, [], 1)

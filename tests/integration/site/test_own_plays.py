@@ -66,12 +66,14 @@ def test_two_roles_share_the_file_and_its_digest_and_a_refusal_owns_up_to_earlie
 def test_later_plays_find_the_results_of_site_under_their_roles_names(two):
     facts = [
         "nodes_result.nodes.a.pool == 'services' and nodes_result is changed",
+        "nodes_result.planned.a.labels.hosts == 'of-2'",
         "hostvars.localhost.metalpool_planned_nodes.a.labels.nodepool == 'services'",
         "hostvars.localhost.control_plane_result.changed_nodes == []",
         "hostvars.localhost.stackable_result.releases == {} and hostvars.localhost.flink_result is not failed",
         "hostvars.localhost.node_sitter_result is not defined",
     ]
     later = {"hosts": "b.example.com", "gather_facts": False, "tasks": [{"assert": {"that": facts}}]}
+    two.hosts["a"]["node_labels"] = {"hosts": "of-{{ ansible_play_hosts_all | length }}"}
     two.environment["ANSIBLE_SHOW_CUSTOM_STATS"] = "true"
     done = run(two, [{"import_playbook": "metalpool.k8s.site"}, later], "--check", "--skip-tags", "node_sitter")
     assert done.code == 0, done

@@ -1,5 +1,7 @@
 """The site playbook, on the demo's fleet."""
 
+import re
+
 import pytest
 
 from tests.lab.__main__ import running_lab
@@ -44,6 +46,9 @@ def test_from_a_check_run_on_an_unlabelled_cluster_to_a_second_run(fleet):
 
     skipped = site(fleet, "--skip-tags", "nodes,control_plane")
     assert (skipped.code, skipped.says("nifi-operator")) == (0, True), skipped
+
+    alone = site(fleet, "--tags", "flink", "--skip-tags", "always")
+    assert (alone.code, re.findall("^== (.*)", alone.output, re.MULTILINE)) == (0, ["Flink"]), alone
 
 
 def test_a_check_run_sees_the_control_plane_as_it_would_be_opened(fleet):

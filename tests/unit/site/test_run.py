@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from plugins.module_utils._charts.judgement import FILL_THE_POOL
 from plugins.module_utils._common.errors import InvalidInputError, Problems, RerunError
 from plugins.module_utils._common.failures import Failure
 from plugins.module_utils._common.variables import Variables
@@ -12,7 +13,7 @@ from plugins.module_utils._site.document import document_of, joined
 from plugins.module_utils._site.parts import IdlePart, PartOutcome, Pass
 from plugins.module_utils._site.plan import PartPlan
 from plugins.module_utils._site.run import SiteRun
-from plugins.module_utils._site.settings import read_plan_settings
+from plugins.module_utils._site.settings import parts_for_tags, read_plan_settings
 
 
 @dataclass
@@ -22,14 +23,16 @@ class Noting:
     essence: str = "one"
     leaves: bool = False
     fails_when: str | None = None
+    fault: str = "is wrong"
+    unlet: tuple = ()
 
     def run(self, turn, approved):
         self.calls.append(
             f"{(step := 'plan' if turn.check else 'write')} {self.title}" + " as approved" * bool(approved)
         )
         plan = PartPlan(self.title, self.title, self.essence, [PlannedChange("Node", "a", "add", "+b=c", "why")])
-        stop = Failure(f"Nothing was changed. {self.title} is wrong") if step == self.fails_when else None
-        return PartOutcome(plan, {"changed": not stop}, stop)
+        stop = Failure(f"Nothing was changed. {self.title} {self.fault}") if step == self.fails_when else None
+        return PartOutcome(plan, {"changed": not stop}, stop, unlet=self.unlet)
 
 
 class Nobody:
@@ -54,6 +57,39 @@ def test_one_run_shows_every_part_that_cannot_be_planned_and_writes_none():
     calls = []
     site = run([Noting("a", calls), Noting("b", calls, fails_when="plan"), Noting("c", calls, fails_when="plan")])
     assert (calls, len(site.stops), site.digest) == (["plan a", "plan b", "plan c"], 2, None)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "advice"), [(Noting("nodes"), "Give a host"), (IdlePart("nodes", ""), "run the nodes")]
+)
+def test_an_empty_pool_is_not_sent_to_the_nodes_playbook_by_a_run_that_includes_it(nodes, advice):
+    [stop] = run([nodes, Noting("chart", fails_when="plan", fault=FILL_THE_POOL)]).stops
+    assert [each for each in ("Give a host", "run the nodes") if each in stop.text] == [advice]
+
+
+@pytest.mark.parametrize(
+    ("tags", "skip", "own", "expected"),
+    [
+        ("all", "", "always", "ab"),
+        ("a", "", "always", "a"),
+        ("always", "", "always", ""),
+        ("all", "a", "always", "b"),
+        ("all", "all", "always", ""),
+        ("mine", "", "always mine", "ab"),
+        ("a", "always", "a b", "a"),
+        ("all", "", "always never mine", ""),
+        ("mine", "", "always never mine", "ab"),
+    ],
+)
+def test_the_tags_select_parts_as_they_would_select_plays(tags, skip, own, expected):
+    assert parts_for_tags(["a", "b"], tags.split(), skip.split(), own.split()) == list(expected)
+
+
+@pytest.mark.parametrize("leaves", [False, True])
+def test_no_approval_is_offered_for_the_pods_of_a_part_that_cannot_leave(leaves):
+    held = Failure("Guards held these changes.")
+    site = run([Noting("nodes", unlet=(held,)), Noting("chart", leaves=leaves, fails_when="plan")])
+    assert site.failures == ([] if leaves else [held])
 
 
 def test_a_part_that_fails_midway_ends_the_run_and_the_file_says_how_far_it_got():
