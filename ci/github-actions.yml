@@ -41,7 +41,14 @@ jobs:
           export KUBECONFIG="$RUNNER_TEMP/kubeconfig"
           (umask 077 && printf '%s\n' "$KUBECONFIG_TEXT" > "$KUBECONFIG")
           ansible-playbook metalpool.k8s.site --check --diff \
-            -e metalpool_plan_for_approval=true -e metalpool_plan_markdown=plan.md
+            -e metalpool_plan_for_approval=true -e metalpool_plan_markdown=plan.md -e metalpool_plan_json=plan.json
+
+      - name: Keep the JSON file, which has what the comment only counts
+        if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: plan
+          path: plan.json
 
       - name: Comment, also on a plan that failed
         if: ${{ !cancelled() }}
@@ -72,7 +79,7 @@ jobs:
               "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/$1"
           }
           number=$(api "commits/$GITHUB_SHA/pulls" | jq -r 'map(select(.merged_at))[0].number // empty')
-          pages=$(api "issues/${number:?This commit came with no pull request}" | jq '.comments / 100 | ceil')
+          pages=$(api "pulls/${number:?This commit came with no pull request}" | jq '.comments / 100 | ceil')
           digest=$(for page in $(seq "$pages"); do api "issues/$number/comments?per_page=100&page=$page"; done |
             jq -rs 'add // [] | map(select(.user.login == "github-actions[bot]") | .body
                     | select(startswith("<!-- metalpool.k8s plan -->")))[-1] // ""' |

@@ -10,7 +10,7 @@ plan:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event" && $CI_MERGE_REQUEST_SOURCE_PROJECT_ID == $CI_PROJECT_ID
   script:
-    - export KUBECONFIG="$PLAN_KUBECONFIG"
+    - export KUBECONFIG="${PLAN_KUBECONFIG:?}"
     - >-
       ansible-playbook metalpool.k8s.site --check --diff -e metalpool_plan_for_approval=true
       -e metalpool_plan_markdown=plan.md -e metalpool_plan_json=plan.json
@@ -39,7 +39,7 @@ apply:
         jq -r --argjson bot "$bot" 'map(select(.author.id == $bot) | .body
                | select(startswith("<!-- metalpool.k8s plan -->")))[0] // ""' |
         sed -n 's/^Digest: .\(p[0-9a-f.-]*\).$/\1/p')
-    - export KUBECONFIG="$APPLY_KUBECONFIG"
+    - export KUBECONFIG="${APPLY_KUBECONFIG:?}"
     - >-
       ansible-playbook metalpool.k8s.site --diff -e metalpool_plan_json=plan.json
       -e metalpool_apply_digest="${digest:?The merge request has no plan that passed}"
@@ -51,7 +51,7 @@ drift:
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   script:
-    - export KUBECONFIG="$PLAN_KUBECONFIG"
+    - export KUBECONFIG="${PLAN_KUBECONFIG:?}"
     - >-
       ansible-playbook metalpool.k8s.site --check --diff -e metalpool_plan_markdown=plan.md
       -e metalpool_fail_on_changes=true -e metalpool_repair_drift=true

@@ -35,7 +35,7 @@ class Forge:
             return [merged] if MERGED in found.groups() else []
         return {
             "/api/v4/user": BOT,
-            f"{_GITHUB}/issues/{NUMBER}": {"comments": len(self.comments)},
+            f"{_GITHUB}/pulls/{NUMBER}": {"comments": len(self.comments)},
             f"{_GITHUB}/issues/{NUMBER}/comments": self.comments[start : start + size],
             f"{_GITLAB}/merge_requests/{NUMBER}/notes": self.comments[::-1][start : start + size],
         }.get(path)
