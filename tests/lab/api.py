@@ -50,7 +50,9 @@ class Api:
         return self.request("POST", _path(resource, None, namespace), json=body).json()
 
     def patch(self, resource, name, body, namespace=None):
-        headers = {"Content-Type": "application/merge-patch+json"}
+        """A Node's status is patched as a kubelet does it, which keeps the conditions of others."""
+        kind = "strategic-merge" if resource == "nodes" and name.endswith("/status") else "merge"
+        headers = {"Content-Type": f"application/{kind}-patch+json"}
         return self.request("PATCH", _path(resource, name, namespace), json=body, headers=headers).json()
 
     def delete(self, resource, name=None, namespace=None):

@@ -42,8 +42,7 @@ def test_a_fault_shows_in_kubectl_describe_and_leaves_the_kubelets_conditions_al
     before = cluster.versions()
     assert apply(client, world, check=True)["changed"]
     assert (cluster.versions(), cluster.events("a")) == (before, [])
-    pressure = {"type": "DiskPressure", "status": "False"}
-    report = {"status": {"conditions": [*cluster.conditions("a").values(), pressure]}}
+    report = {"status": {"conditions": [{"type": "DiskPressure", "status": "False"}]}}
     before_requests(client, "PATCH", "/api/v1/nodes/a/status", lambda: cluster.api.patch("nodes", "a/status", report))
     assert apply(client, world)["warnings"] == []
     text = described(cluster, "a")
@@ -117,8 +116,7 @@ def test_the_released_roles_keep_working_with_one_warning(cluster, client, accou
 def test_turned_off_it_removes_only_its_own_condition_and_writes_no_event(cluster, client):
     world = inventory(cluster, "a", "b")
     apply(client, world, limit="a")
-    theirs = [*cluster.conditions("b").values(), {"type": CONDITION, "status": "True"}]
-    cluster.api.patch("nodes", "b/status", {"status": {"conditions": theirs}})
+    cluster.api.patch("nodes", "b/status", {"status": {"conditions": [{"type": CONDITION, "status": "True"}]}})
     world.report("a", DRIVE)
     assert apply(client, world, nodes_conditions=False)["warnings"] == []
     assert ([CONDITION in cluster.conditions(name) for name in "ab"], cluster.events("a")) == ([False, True], [])
