@@ -135,27 +135,19 @@ class _Change:
         for mark in sorted(self.old.fences | self.new.fences):
             was, now = value_on(self.old.node, mark), value_on(self.new.node, mark)
             if now is not None and now != was:
-                cause = self._cause(mark.key) or _listed(self.new.faults.values()) * (
-                    self.new.record.marks.get(mark) == RULES
-                )
+                is_by_rule = self.new.record.marks.get(mark) == RULES
+                cause = self._cause(mark.key) or (_listed(self.new.faults.values()) if is_by_rule else "")
                 yield self._tell(FENCE, "Fenced", f"is fenced by {mark.spelled(now)}", cause, is_warning=True)
             elif now is None and was is not None:
-                yield self._tell(
-                    FENCE, "Unfenced", f"is no longer fenced by {mark.spelled(was)}", self._cause(mark.key)
-                )
+                text = f"is no longer fenced by {mark.spelled(was)}"
+                yield self._tell(FENCE, "Unfenced", text, self._cause(mark.key))
 
     def _pool(self) -> Iterator[News]:
         was, now = self.old.pool, self.new.pool
         cause = self._cause(self.new.policy.pool_label, UNPLACED)
         if was != now:
-            text = (
-                f"moved from pool {was} to {now}"
-                if was and now
-                else f"joined pool {now}"
-                if now
-                else f"left pool {was}"
-            )
-            yield self._tell(POOL, "PoolChanged", text, cause)
+            arrival = f"moved from pool {was} to {now}" if was else f"joined pool {now}"
+            yield self._tell(POOL, "PoolChanged", arrival if now else f"left pool {was}", cause)
         elif self.old.node.is_unplaced and not self.new.node.is_unplaced:
             yield self._tell(POOL, "Placed", f"is placed in {f'pool {now}' if now else 'no pool'}", cause)
 

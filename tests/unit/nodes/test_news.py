@@ -100,3 +100,13 @@ def test_what_has_landed_is_told_even_if_the_plan_is_cut_short():
     with pytest.raises(TimeoutError):
         world.run(target=target)
     assert [step.after.labels["health"] for step in told] == ["Degraded"]
+
+
+def test_the_watchers_sources_end_the_hold_of_a_rules_fence_but_not_that_of_a_hosts_own():
+    world = World(metalpool_rules=[FENCE_RULE]).add(*"abcd").settle()
+    world.report("a b c", faults(DRIVE))
+    world.hosts["d"]["node_taints"] = ["own:NoSchedule"]
+    world.run()
+    world.report("a b c")
+    assert run(world, tags="health security rules")[-1][3].endswith(f"held: +taint {FENCE}, health OK → Degraded")
+    assert [list(world.record(name).held) for name in "ad"] == [[], ["fence"]]

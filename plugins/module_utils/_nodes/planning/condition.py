@@ -29,9 +29,7 @@ def with_signs(node: Node, host: Host, record: Ownership, held: Collection[str],
     if HEALTH not in policy.sources:
         return node
     is_watched = bool(record.owned_by(HEALTH)) if host.absent else host.has_bmc
-    after = (
-        _with_history(node, host, now) if is_watched else with_faults(node, ()) if FAULTS in node.annotations else node
-    )
+    after = _with_history(node, host, is_watched, now)
     if not policy.may_write_conditions:
         return after
     label = _label(node, record, held, policy) if is_watched and policy.conditions else None
@@ -50,9 +48,11 @@ def has_our_condition(node: Node) -> bool:
     return node.condition is not None and CONDITION not in node.edited_by_others
 
 
-def _with_history(node: Node, host: Host, now: int) -> Node:
+def _with_history(node: Node, host: Host, is_watched: bool, now: int) -> Node:
     if FAULTS not in node.annotations and dig(host.facts, HEALTH, "status") != DEGRADED:
         return node
+    if not is_watched:
+        return with_faults(node, ())
     try:
         faults = read_faults(node)
     except UnreadableFaultsError:  # The draft warns of it.

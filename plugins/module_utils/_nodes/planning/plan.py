@@ -217,7 +217,7 @@ def _recorded_holds(draft: Draft, holds: Sequence[Hold], survey: Survey) -> Mapp
     recorded = {
         change: hold
         for change, hold in old.items()
-        if not _SOURCES_OF.get(change, set()) <= survey.policy.sources and not draft.edits_of(change)
+        if not _sources_of(change, hold, survey.policy) <= survey.policy.sources and not draft.edits_of(change)
     }
     for change in {hold.change for hold in holds}:
         summary = ", ".join(edit.summary for edit in draft.edits_of(change))
@@ -225,3 +225,11 @@ def _recorded_holds(draft: Draft, holds: Sequence[Hold], survey: Survey) -> Mapp
         same = change in old and old[change].change == summary
         recorded[change] = old[change] if same else RecordedHold(summary, guards, survey.now)
     return recorded
+
+
+def _sources_of(change: str, hold: RecordedHold, policy: Policy) -> set[str]:
+    """Those that a run needs to know that the hold is over. For a rule's fence, the watcher's are enough."""
+    by_rules = {
+        Edit(mark, None, value, None, RULES, "").summary for rule in policy.rules for mark, value in rule.marks.items()
+    }
+    return {RULES} if change == FENCE and by_rules >= {*hold.change.split(", ")} else _SOURCES_OF.get(change, set())
