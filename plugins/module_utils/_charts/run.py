@@ -57,6 +57,7 @@ class Mode:
     progress: Progress = print
     rehearses: bool = False
     approved: Collection[Intent] | None = None
+    created: Collection[changes.Identity] = ()  # What earlier parts of the run have created, or would.
 
     @property
     def only_looks(self) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from typing import Any, Protocol
 
+from .._charts.changes import Identity
 from .._charts.helm.sources import Charts
 from .._charts.intents import Intent
 from .._charts.result import why_it_stays
@@ -33,7 +34,7 @@ from .settings import PlanSettings
 
 @dataclass
 class Pass:
-    """One walk through the parts. Each leaves in `planned` and `gone` what those after it must reckon with."""
+    """One walk through the parts. Each leaves in its last three fields what those after it must reckon with."""
 
     check: bool
     progress: Progress
@@ -42,6 +43,7 @@ class Pass:
     rehearses: bool = False
     planned: dict[str, Json] = field(default_factory=dict)
     gone: Gone = field(default_factory=Gone)
+    created: frozenset[Identity] = frozenset()
 
 
 @dataclass
@@ -165,10 +167,11 @@ class ChartPart:
 
     def run(self, turn: Pass, approved: PartPlan | None) -> PartOutcome:
         intents = [Intent(*each) for each in json.loads(approved.essence)] if approved else None
-        mode = Mode(turn.check, turn.diff, turn.progress, turn.rehearses, intents)
+        mode = Mode(turn.check, turn.diff, turn.progress, turn.rehearses, intents, turn.created)
         settings = replace(self.settings, planned_nodes=turn.planned)
         outcome = run_charts(self.job, self.client, settings, self.charts, mode)
         turn.gone |= outcome.gone
+        turn.created |= {(e.kind, e.namespace or "", e.name) for e in outcome.changes if e.action == "create"}
         essence = json.dumps(sorted(map(astuple, outcome.intents)))
         stays = [Kept(each.kind, each.namespace or None, each.name, why_it_stays(each.kind)) for each in outcome.stays]
         result = replace(outcome, failure=None).as_result()

@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from tests.lab import binaries
+from tests.lab.__main__ import running_lab
 from tests.lab.charts.workshop import workshop
 
 SAMPLE = Path(__file__).with_name("plan-1.json")
@@ -78,3 +79,14 @@ def test_later_plays_find_the_results_of_site_under_their_roles_names(two):
     done = run(two, [{"import_playbook": "metalpool.k8s.site"}, later], "--check", "--skip-tags", "node_sitter")
     assert done.code == 0, done
     assert done.says(f'"metalpool_plan_digest": "{plan_of(two)["digest"]}"', '"nodes_plan_digest": "v1-'), done
+
+
+def test_a_charts_check_counts_on_what_an_earlier_chart_will_create():
+    with running_lab(Path(__file__).with_name("lab.yml")) as fleet:
+        fleet.vars["flink_deployments"][0]["spec"]["serviceAccount"] = "jobs"
+        account = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "jobs", "namespace": "flink"}}
+        fleet.vars["stackable_products"].append(account)
+        checked = fleet.run("--check", playbook="metalpool.k8s.site")
+        assert (checked.code, checked.says("create ServiceAccount jobs", "create FlinkDeployment")) == (0, True), (
+            checked
+        )

@@ -180,7 +180,7 @@ def _unmet_needs(flink: Flink, plan: ReleasePlan, run: ChartRun) -> Iterator[str
     ):
         yield f"{plan.release}: its webhook needs cert-manager. Install that, or take webhook out of flink_values."
     coming = {identity(each, plan.release.namespace) for each in plan.rendered.lasting}
-    coming |= {identity(each.manifest, flink.home) for each in flink.deployments}
+    coming |= {identity(each.manifest, flink.home) for each in flink.deployments} | set(run.mode.created)
     for deployment in flink.deployments:
         manifest = deployment.manifest
         if is_flinks(manifest) and not run.objects.resource(manifest):
