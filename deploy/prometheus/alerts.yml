@@ -14,7 +14,9 @@ groups:
           description: "To see which part: kubectl describe node {{ $labels.node }}"
 
       - alert: MetalpoolChangeHeld
-        expr: max without (instance, pod, change, guard) (last_over_time(metalpool_node_held[5m])) == 1
+        expr: |
+          max without (instance, pod, change, guard) (last_over_time(metalpool_node_held[5m])) == 1
+          unless max without (instance, pod) (last_over_time(metalpool_node_maintenance[5m])) == 1
         labels: {severity: critical}
         annotations:
           summary: "A guard holds a change to Node {{ $labels.node }}, which may be faulty and still take pods."

@@ -14,23 +14,24 @@ tests:
       - {series: 'metalpool_node_maintenance{instance="a",node="n3"}', values: 1+0x10}
     alert_rule_test:
       - {alertname: MetalpoolHardwareFault, eval_time: 0m}
-      - &fault
-        alertname: MetalpoolHardwareFault
+      - alertname: MetalpoolHardwareFault
         eval_time: 1m
-        exp_alerts:
+        exp_alerts: &fault
           - exp_labels: {node: n1, severity: warning}
             exp_annotations:
               summary: Node n1 has a hardware fault.
               description: "To see which part: kubectl describe node n1"
-      - {<<: *fault, eval_time: 4m}
-      - {<<: *fault, eval_time: 6m}
+      - {alertname: MetalpoolHardwareFault, eval_time: 4m, exp_alerts: *fault}
+      - {alertname: MetalpoolHardwareFault, eval_time: 6m, exp_alerts: *fault}
       - {alertname: MetalpoolHardwareFault, eval_time: 9m}
 
-  - name: all that is held on a Node is one alert
+  - name: all that is held on a Node is one alert, unless it has been taken out
     interval: 1m
     input_series:
       - {series: 'metalpool_node_held{node="n1",change="status",guard="budget"}', values: _ 1 1 stale}
       - {series: 'metalpool_node_held{node="n1",change="fence",guard="pool size"}', values: _ 1 1 stale}
+      - {series: 'metalpool_node_held{node="n2",change="fence",guard="budget"}', values: 1+0x8}
+      - {series: 'metalpool_node_maintenance{node="n2"}', values: 1+0x8}
     alert_rule_test:
       - {alertname: MetalpoolChangeHeld, eval_time: 0m}
       - alertname: MetalpoolChangeHeld
