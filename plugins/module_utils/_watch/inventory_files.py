@@ -37,7 +37,7 @@ class InventoryFiles:
         for path in (file for root in self._roots for file in _files(root)):
             with suppress(OSError):  # It follows links, which a ConfigMap swaps.
                 found = path.stat()
-                yield str(path), (found.st_ino, found.st_size, found.st_mtime)
+                yield str(path), (found.st_ino, found.st_size, found.st_ctime)  # rsync sets the other time back.
 
 
 def _digest(path: str) -> bytes | None:

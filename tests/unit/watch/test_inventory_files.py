@@ -57,9 +57,11 @@ def test_a_config_map_swaps_a_hidden_link(tmp_path):
     assert files.changed() == [str(tmp_path / "hosts.yml")]
 
 
-def test_one_that_was_written_since_ansible_started_may_have_been_read_before(folder):
+def test_one_that_was_written_since_ansible_started_may_have_been_read_before(folder, monkeypatch):
     started = first_read_by(os.getpid())
     assert InventoryFiles([str(folder / "extra.yml")], [], started).changed()[0] == str(folder / "extra.yml")
-    os.utime(folder / "other.txt", (started - 1, started - 1))
-    os.utime(folder / "extra.yml", (time.time() + 3600,) * 2)  # By a file server whose clock is wrong.
-    assert InventoryFiles([], [folder / "other.txt", folder / "extra.yml"], started).changed() == []
+    os.utime(folder / "other.txt", (started - 1, started - 1))  # As rsync -a leaves it.
+    assert InventoryFiles([], [folder / "other.txt"], started).changed() == [str(folder / "other.txt")]
+    assert InventoryFiles([], [folder / "other.txt"], time.time()).changed() == []
+    monkeypatch.setattr(time, "time", lambda: started)  # The file server's clock is ahead.
+    assert InventoryFiles([], [folder / "other.txt"], started - 1).changed() == []
