@@ -8,9 +8,10 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from http import HTTPStatus
 from typing import Any
 
-from .errors import BmcError, ResourceError
+from .errors import BmcError, ResourceError, setting
 from .facts import ALL_SECTIONS
 from .fleet import unusable
 from .readers.machine import find_machine
@@ -29,13 +30,17 @@ _MORE_CONNECTIONS = 2
 
 
 class KeptBmc:
-    """Its visits raise BmcError. `heard_at` is when it last answered, by the monotonic clock."""
+    """Its visits raise BmcError. `heard_at` is when it last answered, by the monotonic clock.
+
+    While `is_xml_refused`, an iLO 4's XML interface, which takes the password with each request, is not asked.
+    """
 
     def __init__(
         self, server: Server, contexts: TlsContexts, cancelled: threading.Event, stays_connected: bool
     ) -> None:
         self.server = server
         self.heard_at = 0.0
+        self.is_xml_refused = self._was_xml_accepted = False
         self._contexts, self._cancelled, self._stays_connected = contexts, cancelled, stays_connected
         self._lock = threading.Lock()
         self._channel = Channel(server, contexts, Deadline(0))
@@ -44,6 +49,10 @@ class KeptBmc:
         self._summary: Summary | None = None
         self._system = ""
         self._health_paths: Sequence[str] = ()
+
+    @property
+    def lost_logins(self) -> int:
+        return self._session.lost_logins if self._session else 0
 
     def has_changed(self, gate: LoginGate) -> bool:
         """Since the last reading, by what one request shows."""
@@ -84,7 +93,7 @@ class KeptBmc:
             self._session = self._session or Session(self.server, self._channel, gate)
             try:
                 self._session.resume(gate)
-                yield _Reading(self._session, self._heard)
+                yield _Reading(self._session, self._heard, self._embedded_health)
             except ResourceError as error:
                 if not (error.busy or error.is_stumble):
                     self._session.log_out()
@@ -96,6 +105,22 @@ class KeptBmc:
 
     def _heard(self) -> None:
         self.heard_at = time.monotonic()
+
+    def _embedded_health(self, session: Session) -> Resource:
+        if not self.is_xml_refused:
+            try:
+                health, self._was_xml_accepted = session.embedded_health(), True
+            except ResourceError as error:
+                if error.status != HTTPStatus.UNAUTHORIZED:
+                    raise
+                self.is_xml_refused = True
+            else:
+                return health
+        if not self._was_xml_accepted:
+            raise ResourceError("Its XML interface", "refused the login")
+        self._was_xml_accepted = False  # The session has outlived its password.
+        session.log_out()
+        raise BmcError("auth", f"{self.server.address} no longer accepts the login. Check {setting('password')}.")
 
     def _read(self, reading: _Reading, whole: bool) -> tuple[dict[str, Any], Summary]:
         machine = find_machine(reading, self.server.system)
@@ -135,11 +160,13 @@ class KeptBmc:
 class _Reading:
     """The replies of one visit. `asked` lists the paths that were needed."""
 
-    def __init__(self, session: Session, heard: Callable[[], None]) -> None:
+    def __init__(
+        self, session: Session, heard: Callable[[], None], read_embedded: Callable[[Session], Resource]
+    ) -> None:
         self.session = session
         self.root = session.root
         self.asked: dict[str, None] = {}
-        self._heard = heard
+        self._heard, self._read_embedded = heard, read_embedded
         self._replies: dict[str, Resource] = {}
         self._embedded: Resource | None = None
 
@@ -154,5 +181,5 @@ class _Reading:
         return self._replies[path]
 
     def embedded_health(self) -> Resource:
-        self._embedded = self._embedded or self.session.embedded_health()
+        self._embedded = self._embedded or self._read_embedded(self.session)
         return self._embedded

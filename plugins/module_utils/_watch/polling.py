@@ -30,7 +30,7 @@ _RETRY_PATIENCE = 1.5
 # Fewer readings than this are no storm, so the others wait only so long for them. A Dell's takes most of a minute.
 _STORM, _FEW_READINGS_PATIENCE = 3, 6.0
 _HURRIED_AT_ONCE, _REFRESHED_AT_ONCE, _SAMPLE = 16, 48, 32
-# A BMC may name the faulty part only some time after its summary has changed.
+# A BMC may name the faulty part only some time after its summary has changed, or fail to answer for one.
 _SECOND_LOOK = 60.0
 _LONGEST_PAUSE = 300.0
 _REFUSALS, _OUTAGES = ("auth", "auth_skipped"), ("unreachable", "timeout", "proxy", "busy")
@@ -46,11 +46,13 @@ class Post:
     must_read: bool = True
     is_busy: bool = False
     failures: int = 0
+    broke_off: bool = False  # In its last try it answered at first.
     asked_at: float = 0.0
     usual_seconds: float = 0.5
     answered_at: float | None = None
     not_before: float = 0.0
     refresh_at: float = math.inf
+    look_after: float = _SECOND_LOOK
     refreshed: dict[str, Any] | None = None
 
 
@@ -73,6 +75,7 @@ class Poller:
         self._gates: dict[tuple[str, str], LoginGate] = {}
         self._first_change_at = math.inf
         self._changes = self._changes_probed = 0
+        self._is_first = True
         hosts, contexts = {host.name: host for host, _server in pairs}, TlsContexts()
         self.posts = {
             server.name: Post(hosts[server.name], KeptBmc(server, contexts, self._cancelled, number < allowance.kept))
@@ -93,6 +96,13 @@ class Poller:
         for post in self.posts.values():
             post.refresh_at = post.not_before = 0.0
             post.is_known |= bool(post.host.error)
+            post.bmc.is_xml_refused = False
+
+    @property
+    def is_refreshing(self) -> bool:
+        """Begun anew, it would never reach the servers that are slow to answer."""
+        posts = (post for name, post in self.posts.items() if name not in self.resting)
+        return any(post.refresh_at == 0 and not post.failures for post in posts)
 
     def doubt(self, host: str) -> None:
         """Someone else has written its Node, perhaps from newer facts. Ours do not count until they are read again."""
@@ -111,9 +121,9 @@ class Poller:
         self._visits.start()
         readings, now = [*self._awaited(_READ), *self._awaited(_RETRY)], time.monotonic()
         is_recent = any(not each.started_at or now - each.started_at < _FEW_READINGS_PATIENCE for each in readings)
-        is_first = any(not self.posts[each.bmc.server.name].answered_at for each in readings)
-        if any(self._awaited(_ASK)) or is_recent or is_first or len(readings) >= _STORM:
+        if any(self._awaited(_ASK)) or is_recent or len(readings) >= (1 if self._is_first else _STORM):
             return False
+        self._is_first = False
         # A refresh goes through the fleet a few at a time. What it finds counts at its end, in one plan.
         is_due = any(now >= post.refresh_at and not post.failures for post in self._idle())
         if not (is_due or any(self._awaited(_REFRESH))):
@@ -142,11 +152,11 @@ class Poller:
         return (post for name, post in self.posts.items() if not post.is_busy and name not in self.resting)
 
     def _awaited(self, purpose: str) -> Iterator[Visit]:
-        """A BMC that has failed is waited for only once it answers again."""
+        """A BMC that has failed is waited for only once it answers again, and not if that came to nothing last time."""
         now = time.monotonic()
-        for visit in self._visits:
-            is_answering = purpose != _RETRY or 0 < visit.started_at < visit.bmc.heard_at
-            if visit.purpose == purpose and is_answering and (visit.ended_at or not visit.has_stalled(now)):
+        for visit in (each for each in self._visits if each.purpose == purpose):
+            is_hopeful = purpose != _RETRY or (visit.was_answered and not self.posts[visit.bmc.server.name].broke_off)
+            if is_hopeful and (visit.ended_at or not visit.has_stalled(now)):
                 yield visit
 
     def _ask_again(self) -> None:
@@ -177,6 +187,7 @@ class Poller:
     def _take(self, post: Post, visit: Visit) -> None:
         post.is_busy, outcome = False, visit.outcome
         if isinstance(outcome, ReadError):
+            post.broke_off = visit.was_answered
             self._failed(post, outcome)
             return
         post.answered_at, post.asked_at, post.failures = time.time(), visit.started_at, 0
@@ -189,7 +200,7 @@ class Poller:
         elif visit.purpose != _REFRESH:
             self._was_read(post, cast("dict[str, Any]", outcome))
         elif outcome:
-            post.refreshed, post.refresh_at = cast("dict[str, Any]", outcome), math.inf
+            self._was_refreshed(post, cast("dict[str, Any]", outcome))
 
     def _answered(self, post: Post, visit: Visit) -> None:
         post.usual_seconds = visit.ended_at - visit.started_at
@@ -205,8 +216,17 @@ class Poller:
             self._say(f"{old.name}: its BMC can be read again")
         if facts["health"]["status"] == UNKNOWN or (old.facts and old.facts["health"] != facts["health"]):
             post.refresh_at = min(post.refresh_at, time.monotonic() + _SECOND_LOOK)
-        post.is_known, post.refreshed = True, None
+        post.is_known, post.refreshed, post.look_after = True, None, 2 * _SECOND_LOOK
         self._publish(post, facts)
+
+    @staticmethod
+    def _was_refreshed(post: Post, facts: dict[str, Any]) -> None:
+        """Health that stays unknown is looked at less and less often."""
+        post.refreshed = facts
+        if facts["health"]["status"] == UNKNOWN:
+            post.refresh_at, post.look_after = time.monotonic() + post.look_after, 2 * post.look_after
+        else:
+            post.refresh_at, post.look_after = math.inf, _SECOND_LOOK
 
     def _failed(self, post: Post, error: ReadError) -> None:
         """One lost request changes nothing: the host is only left out of the plans until the next try."""
@@ -214,8 +234,9 @@ class Poller:
         post.failures, post.must_read, post.refreshed = post.failures + 1, True, None
         if error.kind in _REFUSALS:
             post.not_before = math.inf
-        elif error.kind not in _OUTAGES:  # Each try may log in, and so add to the BMC's log.
-            pause = self._interval * (2 ** min(post.failures - 1, 20) - 1)
+        elif logins := post.bmc.lost_logins if error.kind in _OUTAGES else post.failures:
+            # Each adds to the BMC's log, and one without an answer may have been refused, or have left a session.
+            pause = self._interval * (2 ** min(logins - 1, 20) - 1)
             post.not_before = time.monotonic() + min(pause, _LONGEST_PAUSE)
         if error.kind == "cancelled" or (is_first and post.host.facts and error.kind not in _REFUSALS):
             post.is_known = False
@@ -225,7 +246,8 @@ class Poller:
         if post.host.error_kind != error.kind:
             message = for_inventory(error.message)
             again = " It is tried again at the next refresh." * (error.kind in _REFUSALS)
-            self._say(f"{post.host.name}: its BMC cannot be read. {message}{again}")
+            if not any(post.host.error_kind in alike and error.kind in alike for alike in (_REFUSALS, _OUTAGES)):
+                self._say(f"{post.host.name}: its BMC cannot be read. {message}{again}")
             post.host = replace(post.host, facts=None, error=message, error_kind=error.kind)
 
     def _publish_refreshed(self) -> None:

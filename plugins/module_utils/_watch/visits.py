@@ -30,6 +30,10 @@ class Visit:
     ended_at: float = 0.0
     outcome: object = _NO_OUTCOME
 
+    @property
+    def was_answered(self) -> bool:
+        return 0 < self.started_at < self.bmc.heard_at
+
     def has_stalled(self, now: float) -> bool:
         return bool(self.started_at) and now - max(self.started_at, self.bmc.heard_at) > self.patience
 

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from plugins.module_utils._kube.client import connect
 from plugins.module_utils._watch import rounds
 from tests.lab.accounts import READS, WRITES, act_as
@@ -139,3 +141,71 @@ def test_what_fails_while_the_api_server_is_away_is_fenced_when_it_is_back(tmp_p
 
             cluster.plane.stop_apiserver()
             assert (watcher.stop().code, bmc.sessions) == (0, {})
+
+
+def test_a_bmc_that_never_finishes_its_reading_holds_up_no_later_round(four, watch):
+    bmc = four.bmcs["b"]
+    four.hosts["b"]["bmc_timeout"], bmc.latency = 1, 0.2
+    watcher = watch()
+    watcher.expect("b.example.com: its BMC cannot be read", timeout=8)
+    first, asked = watcher.rounds.status.rounds, bmc.requests
+    wait_for(lambda: bmc.requests > asked + 8, "two more tries")
+    assert watcher.rounds.status.rounds - first > 4
+
+
+def test_a_bmc_that_is_away_now_in_one_way_and_now_in_another_is_said_once(four, watch):
+    four.hosts["a"]["bmc_timeout"] = 1
+    watcher, bmc = watch(), four.bmcs["a"]
+    bmc.inject("reset")
+    watcher.expect("a.example.com: its BMC cannot be read")
+    bmc.clear()
+    bmc.inject("busy")
+    wait_for(lambda: watcher.rounds.poller.posts["a.example.com"].host.error_kind == "busy", "the other way")
+    assert sum("its BMC" in line for line in watcher.lines) == 1
+
+
+def test_a_login_that_may_have_been_refused_or_have_left_a_session_is_sent_less_and_less_often(four, watch):
+    watcher, bmc = watch(), four.bmcs["a"]
+    asked = bmc.requests
+    bmc.inject("stumble", on="POST")
+    bmc.sessions.clear()
+    watcher.let_pass(15)
+    assert 2 <= sum(method == "POST" for method, _target in bmc.log[asked:]) <= 7
+
+
+@pytest.mark.parametrize("bmc_is", ["an iLO 4", "without sessions"])
+def test_a_password_that_goes_with_each_request_is_refused_once_too(four, watch, bmc_is):
+    bmc = four.add_server("e", generation=4)
+    if bmc_is == "without sessions":
+        bmc.inject("missing", on="POST /redfish/v1/SessionService")
+    watcher = watch()
+    with bmc.lock:
+        bmc.password = "changed"
+        bmc.fail("fan")
+    watcher.expect("e.example.com: its BMC cannot be read", "at the next refresh")
+    refusals = bmc.refusals
+    watcher.let_pass()
+    assert (refusals, bmc.refusals, bmc.sessions) == (1, 1, {})
+
+
+def test_an_ilo_4_whose_xml_interface_alone_refuses_the_password_gets_it_once_a_refresh(four, watch, monkeypatch):
+    monkeypatch.setattr("plugins.module_utils._watch.polling._SECOND_LOOK", 0.1)
+    bmc = four.add_server("e", generation=4)
+    run_script = bmc._run_script
+    bmc._run_script = lambda health, body: run_script(health, body.replace(b'PASSWORD="', b'PASSWORD="x'))
+    watcher = watch()
+    watcher.let_pass(5)
+    assert (bmc.refusals, four.cluster.labels("e")["health"]) == (1, "Unknown")
+
+    bmc._run_script, watcher.rounds.next_refresh = run_script, 0
+    watcher.expect("e went from health Unknown to OK")
+
+
+def test_health_that_could_not_be_read_is_read_again_long_before_the_refresh(four, watch, monkeypatch):
+    monkeypatch.setattr("plugins.module_utils._watch.polling._SECOND_LOOK", 0.1)
+    bmc = four.add_server("e", generation=4)
+    bmc.inject("missing", on="/ribcl")
+    watcher = watch()
+    wait_for(lambda: bmc.log.count(("POST", "/ribcl")) > 4, "a third look", timeout=20)
+    bmc.clear()
+    watcher.expect("e went from health Unknown to OK", timeout=20)

@@ -24,7 +24,7 @@ class RibclClient:
         self._channel = channel
         self._password = server.password
         ribcl = require("proliantutils.ilo.ribcl", "proliantutils", "Reading an iLO 4")
-        self._ilo_error = ribcl.exception.IloError
+        self._ilo_error, self._login_error = ribcl.exception.IloError, ribcl.exception.IloLoginFailError
         # Without a `cacert`, it turns off urllib3's warnings for the whole process.
         # It gets no password, which it would escape, and no host, so that it can send nothing by itself.
         self._operations = ribcl.RIBCLOperations("", server.username, "", cacert=True)
@@ -38,7 +38,8 @@ class RibclClient:
         try:
             health = mapping(self._operations.get_host_health_data(), "GET_EMBEDDED_HEALTH_DATA")
         except self._ilo_error as error:
-            raise ResourceError(_PATH, f"refused to report health ({type(error).__name__})") from None
+            status = 401 if isinstance(error, self._login_error) else None
+            raise ResourceError(_PATH, f"refused to report health ({type(error).__name__})", status=status) from None
         except (ParseError, RecursionError, TypeError, ValueError):
             health = {}
         if not health:

@@ -53,6 +53,7 @@ class Session:
     ) -> None:
         self.root: Resource = {}
         self.writes = 0  # Those that the BMC has not refused, whether or not it has answered.
+        self.lost_logins = 0  # In a row, that have neither been accepted nor been put off.
         self._server = server
         self._channel = channel
         self._gate = gate
@@ -155,9 +156,12 @@ class Session:
             deadline.next_wait()
             # A login is heard out even in a cancelled run: its reply holds the only key to the session.
             self._channel.deadline = deadline.with_grace(_LOGOUT_SECONDS)
+            self.lost_logins += 1
             try:
                 self._authenticate()
+                self.lost_logins = 0
             except ResourceError as error:
+                self.lost_logins -= error.busy
                 if error.busy or error.status not in _REFUSED:
                     raise
                 raise BmcError(
