@@ -34,6 +34,8 @@ _TRANSIENT = (429, 500, 502, 503, 504)
 _WHILE_STARTING = (401, 403)
 _STARTING_FOR = 15.0
 _REMIND_EVERY = 30.0
+# In a run of months a clock may drift or be set, and the Lease's expiry rests on it.
+_CLOCK_STEP = 5.0
 # For a request that is not worth waiting for.
 GLANCE_TIMEOUT = 5.0
 
@@ -140,7 +142,7 @@ class Client:
                     if event["type"] == "ERROR":
                         raise ApiError(event["object"].get("code", 0), event["object"], f"a watch of {path}")
                     yield event
-            except (HTTPError, OSError, ValueError):
+            except (HTTPError, OSError, ValueError, LookupError, TypeError):
                 raise UnreachableError(f"The connection to the API server at {self.host} broke.") from None
 
     def request(
@@ -188,8 +190,9 @@ class Client:
         usual = "application/merge-patch+json" if method == "PATCH" else "application/json"
         content = None if body is None else json.dumps(body).encode()
         response = self._transport.send(method, path, content, content_type or usual, timeout)
-        if self._clock_offset is None:
-            self._clock_offset = _clock_offset(response.headers.get("Date"))
+        offset = _clock_offset(response.headers.get("Date"))
+        if self._clock_offset is None or abs(offset - self._clock_offset) > _CLOCK_STEP:
+            self._clock_offset = offset
         return response
 
     def _decode(self, response: BaseHTTPResponse, request: str) -> Json:

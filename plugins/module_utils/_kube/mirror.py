@@ -15,6 +15,7 @@ from .nodes import NODES
 
 # A connection that has died in silence is noticed within this time.
 _WATCH_SECONDS = 50
+_LONGEST_PAUSE = 5.0
 # For an account that may not watch.
 LIST_EVERY = 60.0
 
@@ -53,23 +54,27 @@ class NodeMirror:
             return dict(nodes)
 
     def expire(self) -> None:
-        """After writing, or else the next reader might see a Node as it was before."""
+        """After writing, or else the next reader might see a Node as it was before. Until then it is not followed."""
         self._is_behind = True
+        self._changed()
 
     def follow(self, stopped: threading.Event) -> None:
         """For a thread of its own."""
-        backoff = Backoff(0.1, 5)
+        backoff = Backoff(0.1, _LONGEST_PAUSE)
         while not stopped.is_set():
+            if self._is_behind:
+                stopped.wait(0.1)
+                continue
             try:
-                if not self._is_behind:
-                    self._watch()
-                    self.is_forbidden, backoff = False, Backoff(0.1, 5)
+                self._watch()
+                self.is_forbidden, backoff = False, Backoff(0.1, _LONGEST_PAUSE)
             except MetalpoolError as error:
                 self.is_forbidden = isinstance(error, ApiError) and error.status == HTTPStatus.FORBIDDEN
                 if not self.is_forbidden:
                     self.expire()
-                    self._changed()
             backoff.wait(stopped.wait)
+            if self.is_forbidden and backoff.pause >= _LONGEST_PAUSE:  # Each refusal is an entry in the audit log.
+                stopped.wait(LIST_EVERY)
 
     def _watch(self) -> None:
         with self._lock:

@@ -42,12 +42,15 @@ class Fleet:
     """The hosts of this run. `inventory` is None where the rest of it is not known.
 
     What is `gone` was removed earlier in the run, or would be, so no guard protects it.
+    One that `lifts_cordons` takes a drain's cordon on a Node of other hosts for a leftover. Watchers do not, since
+    their drains let go of the Lease between turns.
     """
 
     hosts: Sequence[Host]
     policy: Policy
     inventory: WholeInventory | None = None
     gone: Gone = field(default_factory=Gone)
+    lifts_cordons: bool = True
 
     def approving(self, names: Iterable[str]) -> Fleet:
         return replace(self, policy=replace(self.policy, approved=self.policy.approved.union(names)))
@@ -61,7 +64,8 @@ class Fleet:
         if not needs_workloads and survey.relabels:
             daemon_sets = cluster.daemon_sets()
             needs_workloads = any(leaving(draft, daemon_sets) for draft in survey.drafts.values())
-        return make_plan(survey, self.gone.out_of(cluster.workloads()) if needs_workloads else Workloads(), may_drain)
+        workloads = self.gone.out_of(cluster.workloads()) if needs_workloads else Workloads()
+        return make_plan(survey, workloads, may_drain, self.lifts_cordons)
 
     def problems(self, client: Client) -> list[Problem]:
         """What is wrong with the hosts, given the cluster's Nodes."""

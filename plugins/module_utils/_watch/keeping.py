@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -32,6 +33,8 @@ from .writing import Hooks, LaterError, WatchedCluster
 
 # The polls go on while another run has the Lease, so the watcher comes back for it instead of waiting.
 _LEASE_WAIT = 2
+# Of one Node in one round. Each costs the Lease and two lists of all Nodes.
+_MOST_WRITES = 5
 _OURS = "metalpool.k8s/"
 _MAY_NOT_WATCH = f"Until this account may watch nodes, as in rbac/read.yml, they are listed every {LIST_EVERY:g} s."
 
@@ -51,6 +54,7 @@ class Keeper:
     ) -> None:
         self.plan: Plan | None = None
         self.writes = 0
+        self.rewrites: Counter[str] = Counter()  # By Node, in this round.
         self.seen: dict[str, Node] = {}  # Each Node, as it was when its changes were last told.
         self.hosts_of: dict[str, str] = {}  # By Node.
         self._client, self._given, self._access = client, fleet, access
@@ -61,6 +65,10 @@ class Keeper:
         self._due = math.inf
         self._survey: Survey | None = None
         self._drains: dict[str, float] = {}
+
+    @property
+    def is_contested(self) -> bool:
+        return max(self.rewrites.values(), default=0) >= _MOST_WRITES
 
     def begin(self) -> None:
         """Before any BMC is read, so that every reading is newer than these Nodes."""
@@ -90,12 +98,13 @@ class Keeper:
         self._planned, self._due, planned = None, math.inf, (hosts, dict(self.seen))
         self._bind()
         joining = {host for name, host in self.hosts_of.items() if name in self._joining or self.seen[name].is_unplaced}
-        failures: list[str] = []
+        failures, writes = list[str](), self.writes
         try:
             failures += self._keep_usual([host for host in hosts if host.name not in joining])
         finally:  # Neither waits for the other's trouble, but a fence comes first.
             failures += self._place([host for host in hosts if host.name in joining])
-        self._planned = None if failures else planned
+        # A write that someone undoes at once leaves all as it was, and is still owed.
+        self._planned = None if failures or self.writes > writes else planned
         return failures
 
     def _keep_usual(self, hosts: Sequence[Host]) -> list[str]:
@@ -115,10 +124,13 @@ class Keeper:
         return outcome.failures
 
     def _keep(self, fleet: Fleet, earlier: Survey | None) -> NodesResult:
+        fleet = replace(fleet, lifts_cordons=False)
         rehearsal = Rehearsal.of(self._client, self.seen)
         outcome = converge(rehearsal, fleet, fleet.plan(rehearsal, earlier=earlier))
         if outcome.applied or outcome.evicted:
             outcome = self._write(fleet, outcome.before)
+        for name in self._drains.keys() & outcome.plan.survey.drafts.keys():  # Another run may have finished it.
+            del self._drains[name]
         self._due = min(self._due, next_due(outcome.plan))
         for text in lasting_troubles(outcome):
             self._teller.say_once(text)
@@ -136,8 +148,6 @@ class Keeper:
                 self._mirror.expire()
         if self._drains.keys() & outcome.at_fault.keys():
             self._fleet = replace(self._fleet, policy=replace(self._fleet.policy, drain=False))
-        for name in outcome.plan.survey.drafts:
-            self._drains.pop(name, None)
         return outcome
 
     def _progress(self, message: str) -> None:
@@ -157,6 +167,9 @@ class Keeper:
     def _written(self, fleet: Fleet, step: Step) -> None:
         self.seen[step.after.name] = step.after
         self.writes += 1
+        self.rewrites[step.after.name] += 1
+        if self.rewrites[step.after.name] == _MOST_WRITES:
+            self._teller.say_once(f"Something keeps changing Node {step.after.name}. Find out what, and stop it.")
         self._teller.change(step.before, step.after, fleet.policy, step.draft.host if step.draft else None, step)
 
     def _notice(self, nodes: Mapping[str, Node]) -> bool:

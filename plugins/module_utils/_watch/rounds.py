@@ -92,7 +92,7 @@ class Rounds:
         while not self._stopped.is_set():
             self._woken.clear()
             now = time.monotonic()
-            if now >= self.next_refresh:
+            if now >= self.next_refresh and not self.poller.is_refreshing:
                 self.next_refresh, self._must_refresh = now + settings.refresh, True
                 self.poller.begin_refresh()
             if is_round := now >= next_round:
@@ -100,10 +100,11 @@ class Rounds:
                 is_late = now - next_round > settings.interval
                 next_round = (now if is_late else next_round) + settings.interval
                 self.poller.begin_round()
+                self._keeper.rewrites.clear()
             self._gather()
             if is_round:
                 self._check_inventory()
-            if not self._stopped.is_set() and (is_round or not self._is_troubled):
+            if not self._stopped.is_set() and (is_round or not (self._is_troubled or self._keeper.is_contested)):
                 self._keep()
             self._publish(is_round)
             self._sleep(next_round)

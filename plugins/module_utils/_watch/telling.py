@@ -21,6 +21,8 @@ from .._nodes.settings import Policy
 from .._nodes.warnings import overwritten
 
 Deliver = Callable[[News, Node, Host | None, float], None]
+# Were more troubles to last at once, each plan would say them all again.
+_REMEMBERED = 50_000
 
 
 class Teller:
@@ -28,7 +30,7 @@ class Teller:
 
     def __init__(self, show: Progress) -> None:
         self.deliver: Deliver = lambda news, node, host, at: None
-        self.say_once: Progress = lru_cache(maxsize=1024)(self.say)
+        self.say_once: Progress = lru_cache(maxsize=_REMEMBERED)(self.say)
         self._show = show
         self._lock = threading.Lock()
         self._trouble: str | None = None

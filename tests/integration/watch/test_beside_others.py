@@ -1,5 +1,7 @@
 """The watcher beside a second one, a run of `nodes`, and maintenance."""
 
+import time
+
 from plugins.module_utils._kube.lease import held_lease
 from plugins.module_utils._kube.nodes import read_node, write_node
 from tests.integration.watch.conftest import FENCE
@@ -79,3 +81,25 @@ def test_a_node_that_is_out_is_left_alone_and_its_bmc_too_until_it_is_back(four,
     write_node(client, out, node)
     watcher.expect("a is back from maintenance")
     watcher.expect("a is fenced")
+
+
+def test_between_rounds_it_follows_the_nodes_but_fights_over_one_only_a_few_times(four, watch):
+    four.vars["watch_interval"] = 600
+    four.bmcs["a"].fail("fan")
+    watcher = watch()
+    for _time in range(4):
+        four.cluster.api.patch("nodes", "a", {"spec": {"taints": []}})
+        wait_for(lambda: four.cluster.taints("a") == {FENCE}, "the fence to be back", timeout=30)
+    watcher.expect("Something keeps changing Node a", timeout=20)
+    four.cluster.api.patch("nodes", "a", {"spec": {"taints": []}})
+    passes, publish = [], watcher.rounds._publish
+    watcher.rounds._publish = lambda is_round: passes.append(publish(is_round))
+    wait_for(lambda: watcher.rounds._woken.set() or len(passes) > 2, "it to be woken")
+    assert four.cluster.taints("a") == set()
+
+
+def test_its_time_stays_the_api_servers_when_this_machines_clock_is_set(client, monkeypatch):
+    before, true_time = client.now(), time.time
+    monkeypatch.setattr("plugins.module_utils._kube.client.time.time", lambda: true_time() + 3600)
+    client.get("/version")
+    assert abs(client.now() - before) < 600

@@ -2,6 +2,7 @@
 
 import pytest
 
+from plugins.module_utils._common.documents import dig
 from tests.integration.watch.conftest import FENCE
 from tests.lab.bmc.trees import capture_names, load_capture, system_of
 from tests.lab.processes import wait_for
@@ -120,6 +121,15 @@ def test_a_refresh_finds_what_no_summary_shows_and_plans_it_as_one(four, watch, 
     assert {four.cluster.labels(name)["security"] for name in "abcd"} == {"OK"}
 
 
+def test_a_refresh_that_outlasts_its_period_still_reaches_every_server(four, watch, monkeypatch):
+    monkeypatch.setattr("plugins.module_utils._watch.polling._REFRESHED_AT_ONCE", 1)
+    four.vars["watch_refresh"] = 0.1
+    watcher = watch()
+    four.bmcs["a"].latency = 0.02
+    four.bmcs["a"].layout(to_change=True).bios["Attributes"]["AssetTagProtection"] = "Unlocked"
+    watcher.expect("a went from security OK to Degraded", timeout=20)
+
+
 def test_a_server_that_has_booted_is_read_whole(four, watch):
     watcher, bmc = watch(), four.bmcs["a"]
     with bmc.lock:
@@ -144,7 +154,18 @@ def test_a_drain_goes_on_in_turns_so_that_no_fault_waits_for_it(four, watch, mon
     (busy,) = cluster.wait_running("web")
     other = next(name for name in "abcd" if name != busy)
     cluster.add_disruption_budget("web", minAvailable=1)
+    # Its plan is another than the drain's, as is that of a watcher with another --limit.
+    four.add_server("new", node={"taints": ["metalpool.k8s/unplaced:NoSchedule"]}).inject("down")
+    four.vars["metalpool_pools"] = [{"name": "gpu", "match": {"hardware.gpu.count": {"ge": 1}}}]
     watcher = watch()
+
+    cordons, request = [], watcher.client.request
+
+    def note_cordons(method, path, body=None, **more):
+        cordons.extend([path] if dig(body, "spec", "unschedulable") else [])
+        return request(method, path, body, **more)
+
+    monkeypatch.setattr(watcher.client, "request", note_cordons)
 
     four.bmcs[busy].fail("disk")
     watcher.expect("Waiting to evict")
@@ -161,3 +182,4 @@ def test_a_drain_goes_on_in_turns_so_that_no_fault_waits_for_it(four, watch, mon
     watcher.let_pass()
     assert (cluster.versions(), "disk:NoExecute" in cluster.taints(busy)) == (versions, gives_way)
     assert sum("Waiting to evict" in line for line in watcher.lines) == 1
+    assert len(cordons) == 1

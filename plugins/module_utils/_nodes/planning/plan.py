@@ -83,8 +83,8 @@ class Plan:
         return [hold for step in self.steps for hold in step.holds]
 
 
-def make_plan(survey: Survey, workloads: Workloads, may_drain: bool = True) -> Plan:
-    """`may_drain` is false once a drain has missed its deadline."""
+def make_plan(survey: Survey, workloads: Workloads, may_drain: bool = True, lifts_cordons: bool = True) -> Plan:
+    """`may_drain` is false once a drain has missed its deadline. Nor does one begin beside a cordon that stays."""
     drafts = {name: weighed(draft, workloads) for name, draft in survey.drafts.items()}
     survey = replace(survey, drafts=drafts, workloads=workloads)
     # The budget sees the whole plan: a mass fault stays one, however much of it the other guards would stop.
@@ -94,8 +94,8 @@ def make_plan(survey: Survey, workloads: Workloads, may_drain: bool = True) -> P
     if over_budget:  # An approval overrides every guard, so show those too that only the budget keeps quiet.
         waiting = {(hold.node, hold.change) for hold in over_budget}
         holds += [hold for hold in pool_size(survey, workloads, for_pods) if (hold.node, hold.change) in waiting]
-    drain = None
-    if survey.policy.drain and may_drain:
+    drain, cordoned = None, _cordoned_elsewhere(survey)
+    if survey.policy.drain and may_drain and (lifts_cordons or not cordoned):
         drain, holds = next_drain(survey, workloads, holds)
 
     by_node: dict[str, list[Hold]] = {}
@@ -105,11 +105,16 @@ def make_plan(survey: Survey, workloads: Workloads, may_drain: bool = True) -> P
     for name, draft in survey.drafts.items():
         counted = counts_against_budget(draft, survey, workloads)
         steps.append(_step(draft, by_node.get(name, ()), counted, drain is not None and drain.node == name, survey))
-    for name, record in survey.records.items():
-        node = survey.nodes[name]
-        if record.cordoned and name not in survey.drafts and name not in survey.strangers and not is_out(node):
-            steps.append(Step(node, with_ownership(lifted(node, record), replace(record, cordoned=False))))
+    for name in cordoned if lifts_cordons else ():
+        node, record = survey.nodes[name], survey.records[name]
+        steps.append(Step(node, with_ownership(lifted(node, record), replace(record, cordoned=False))))
     return Plan(survey, tuple(steps), drain)
+
+
+def _cordoned_elsewhere(survey: Survey) -> list[str]:
+    """The Nodes outside this run that a drain has cordoned."""
+    names = (name for name, record in survey.records.items() if record.cordoned and name not in survey.drafts)
+    return [name for name in names if name not in survey.strangers and not is_out(survey.nodes[name])]
 
 
 def replan_step(step: Step, node: Node, survey: Survey) -> Step | None:
