@@ -16,6 +16,7 @@
       ansible.builtin.import_role:
         name: metalpool.k8s.watch
         tasks_from: apply
+      tags: [watch, always]  # Or --tags health would skip it without a word.
 
     - name: Note the hosts at fault
       ansible.builtin.set_fact:

@@ -20,6 +20,7 @@ from ..module_utils._model.marks import SOURCES
 from ..module_utils._nodes.hosts import Host
 from ..module_utils._nodes.result import fleet_report
 from ..module_utils._nodes.run import Fleet, reconcile
+from ..module_utils._nodes.settings import sources_for_tags
 from ..module_utils._trust.pin_file import TRUST_FILE, pin_path
 from ..module_utils._watch.inventory_files import InventoryFiles, first_read_by
 from ..module_utils._watch.rounds import Watch
@@ -40,6 +41,13 @@ class ActionModule(FleetAction):
     VARIABLES = (*_OWN, *FleetAction.VARIABLES)
 
     def perform(self, inventory: Inventory, task_vars: Mapping[str, Any], problems: Problems) -> dict[str, Any]:
+        sources = sources_for_tags(task_vars["ansible_run_tags"], inventory.skipped_tags, inventory.own_tags)
+        if not sources:
+            return {"changed": False, "warnings": ["Nothing is watched, since the tags leave the watcher out."]}
+        if sources != frozenset(SOURCES):
+            problems.add(None, "--tags or --skip-tags", "cannot pick the watcher's sources; leave them out")
+        if len(task_vars["ansible_play_batch"]) < len(task_vars["ansible_play_hosts"]):
+            problems.add(None, "serial", "would have only the first batch watched; take it off the play")
         if self._task.check_mode:
             return self._first_plan(inventory, problems)
         result = WatchResult()

@@ -13,6 +13,7 @@ from plugins.plugin_utils._internals.variables import WORKING
 from tests.lab import binaries
 from tests.lab.ansible import run_playbook
 from tests.lab.jump_host import running_jump_host
+from tests.lab.watcher import watching
 
 OLDEST = yaml.safe_load((binaries.ROOT / "meta/runtime.yml").read_text())["requires_ansible"].removeprefix(">=")
 NEWEST = re.findall(r"ansible-core==(\S+)", (binaries.ROOT / "tests/requirements.txt").read_text())[-1]
@@ -123,6 +124,14 @@ def test_a_failure_is_told_once(release, fleet):
     fleet.add_vm("w1")
     run = fleet.run("-e", "nodes_drain=perhaps")
     assert (run.code, run.failed, run.output.count("- nodes_drain: ")) == (2, "localhost", 1), run
+
+
+def test_a_watchers_lines_come_at_once_and_sigterm_ends_it_with_0(release, fleet):
+    bmc = fleet.add_server("w1")
+    fleet.environment.pop("PYTHONUNBUFFERED", None)
+    with watching(fleet) as watcher:
+        run = watcher.stop()
+    assert (run.code, run.says("Stopped, since it was told to"), bmc.sessions) == (0, True, {}), run
 
 
 def test_without_a_way_to_fail_briefly_only_ansibles_own_block_is_back(without, fleet):

@@ -67,11 +67,18 @@ def test_the_role_watches_for_a_time_and_a_check_shows_its_first_plan(four):
 
 
 def test_mistakes_stop_it_at_the_start(four):
-    run = four.run("-e", "watch_interval=0 watch_refresh=soon nodes_max_disruptio=1", playbook=WATCH)
+    mistakes = ("-e", "watch_interval=0 watch_refresh=soon nodes_max_disruptio=1", "--tags", "health")
+    run = four.run(*mistakes, playbook=WATCH)
+    assert run.says("cannot pick the watcher's sources"), run
     assert (run.code, run.says("watch_interval: must be more than 0", "watch_refresh", "did you mean")) == (2, True), (
         run
     )
     assert not any(bmc.requests for bmc in four.bmcs.values())
+
+    play = {"hosts": "all", "gather_facts": False, "serial": 2, "roles": [WATCH]}
+    (four.directory / "own.yml").write_text(yaml.safe_dump([play]))
+    run = four.run(playbook=four.directory / "own.yml")
+    assert (run.code, run.says("serial: would have only the first batch watched")) == (2, True), run
 
     four.hosts["b"]["node_name"] = "a"
     run = four.run(playbook=WATCH)
