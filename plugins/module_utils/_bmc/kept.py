@@ -27,6 +27,8 @@ from .transport.tls import TlsContexts
 
 # A fence waits for the reading that confirms its fault, which on one connection takes an iLO 3 s.
 _MORE_CONNECTIONS = 2
+# A BMC that answers nonsense may not hear a logout either. But nonsense may also be its word for a dead session.
+_MOST_ODD_VISITS = 6
 
 
 class KeptBmc:
@@ -48,6 +50,7 @@ class KeptBmc:
         self._facts: dict[str, Any] = {}
         self._summary: Summary | None = None
         self._system = ""
+        self._odd_visits = 0
         self._health_paths: Sequence[str] = ()
 
     @property
@@ -94,10 +97,13 @@ class KeptBmc:
             try:
                 self._session.resume(gate)
                 yield _Reading(self._session, self._heard, self._embedded_health)
+                self._odd_visits = 0
             except ResourceError as error:
-                if not (error.busy or error.is_stumble):
-                    self._session.log_out()
                 cause = unusable(self.server, error)
+                self._odd_visits += cause.kind == "protocol"
+                if cause.kind == "auth" or self._odd_visits >= _MOST_ODD_VISITS:
+                    self._odd_visits = 0
+                    self._session.log_out()
                 raise BmcError(cause.kind, cause.message) from None
             finally:
                 if not self._stays_connected:

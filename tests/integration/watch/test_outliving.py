@@ -31,7 +31,7 @@ def test_hung_bmcs_take_no_place_from_the_others_and_keep_their_sessions(four, w
     assert [len(four.bmcs[name].sessions) for name in "abcd"] == [1] * 4
 
 
-def test_an_expired_session_and_one_lost_request_pass_without_a_word_or_a_write(four, watch):
+def test_an_expired_session_and_one_lost_request_pass_without_a_word_or_a_write(four, watch, monkeypatch):
     watcher, bmc = watch(), four.bmcs["a"]
     watcher.let_pass()
     lines, versions = watcher.lines, four.cluster.versions()
@@ -40,9 +40,14 @@ def test_an_expired_session_and_one_lost_request_pass_without_a_word_or_a_write(
         wait_for(lambda logins=logins: bmc.logins == logins, "a new session")
         watcher.let_pass()
     bmc.inject("html", times=1)
-    wait_for(lambda: bmc.logins == 4, "a new start")
+    wait_for(lambda: bmc.struck, "the lost request")
     watcher.let_pass()
-    assert (watcher.lines, four.cluster.versions(), len(bmc.sessions)) == (lines, versions, 1)
+    assert (watcher.lines, four.cluster.versions(), len(bmc.sessions), bmc.logins) == (lines, versions, 1, 3)
+
+    monkeypatch.setattr("plugins.module_utils._bmc.kept._MOST_ODD_VISITS", 2)
+    bmc.inject("html", on="GET /redfish/v1/Systems")
+    wait_for(lambda: bmc.logins >= 4, "a new start, since the nonsense lasts")
+    assert len(bmc.sessions) <= 1
 
 
 def test_a_bmc_that_stays_away_is_said_once_and_so_is_its_return(four, watch):
