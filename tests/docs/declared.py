@@ -52,6 +52,11 @@ def variables_of(role):
     return sorted(found, key=lambda each: (not each.name.startswith(role), each.name.partition("_")[0]))
 
 
+def all_variables():
+    """Those of every action, by name."""
+    return {each.name: each for path in (ROOT / "plugins/action").glob("*.py") for each in variables_of(path.stem)}
+
+
 def described(variable):
     """As an option of a module would be, with its true type."""
     notes = ["It may differ between hosts."] * (variable in declared(*PER_HOST, AdminLogin, Terms))

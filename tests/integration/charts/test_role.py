@@ -1,10 +1,10 @@
 import json
-import re
 import shlex
 from base64 import b64encode
 
 import yaml
 
+from tests.docs.blocks import examples
 from tests.lab import binaries
 from tests.lab.ansible import finish, run_playbook, start_playbook
 from tests.lab.charts import sources
@@ -74,9 +74,9 @@ def test_every_mistake_is_in_one_message(environment):
 
 
 def test_the_manuals_role_for_a_plain_chart_works(lab, tmp_path):
-    recipe = (binaries.ROOT / "docs/contributing.md").read_text().partition("### A role for a plain chart")[2]
+    [recipe] = examples("docs/contributing.md", "A role for a plain chart")
     (tmp_path / "roles/web/tasks").mkdir(parents=True)
-    (tmp_path / "roles/web/tasks/main.yml").write_text(recipe.split("```")[1].removeprefix("yaml"))
+    (tmp_path / "roles/web/tasks/main.yml").write_text(recipe)
     given = {"metalpool_pools": lab.vars["metalpool_pools"], "chart_namespace": lab.namespace}
     given |= {"web_pools": ["gpu"], "web_chart_source": lab.vars["chart_source"], "web_values": {"replicas": 1}}
     play = {"hosts": "localhost", "gather_facts": False, "vars": given, "roles": ["web"]}
@@ -86,7 +86,7 @@ def test_the_manuals_role_for_a_plain_chart_works(lab, tmp_path):
 
 
 def test_the_first_example_of_the_manual_runs_as_written(lab, tmp_path):
-    example = re.findall(r"```yaml\n(.*?)```", (binaries.ROOT / "docs/charts.md").read_text(), re.DOTALL)[0]
+    example = examples("docs/charts.md")[0]
     (tmp_path / "play.yml").write_text(example.replace("oci://registry.example.com/charts", lab.vars["chart_source"]))
     others = {name: lab.vars[name] for name in ("metalpool_pools", "chart_namespace")}
 

@@ -7,9 +7,9 @@ import sys
 import pytest
 import yaml
 
+from tests.docs.blocks import examples
 from tests.integration.connection.cases import BETA, printing
 from tests.lab.ansible import run_playbook
-from tests.lab.binaries import ROOT
 from tests.lab.bmc import build_server
 from tests.lab.bmc.farm import DEFAULT_PASSWORD
 from tests.lab.bmc.proxies import Proxy
@@ -19,12 +19,6 @@ NODES = "metalpool.k8s.nodes"
 
 def uid(plane):
     return plane.api.get("namespaces", "kube-system")["metadata"]["uid"]
-
-
-def examples(page, heading):
-    """The YAML blocks under a heading of the manual."""
-    section = (ROOT / "docs" / page).read_text().partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
-    return re.findall(r"```yaml\n(.*?)```", section, re.DOTALL)
 
 
 def test_a_run_names_its_cluster_once_and_a_first_run_its_id(fleet, cluster, tmp_path):
@@ -92,7 +86,7 @@ def test_a_renamed_host_proves_itself_even_in_a_run_that_needs_no_hardware(fleet
 
 
 def test_one_folder_for_each_cluster_as_the_manual_shows(fleet, servers, tmp_path):
-    files = dict(block.removeprefix("# ").split("\n", 1) for block in examples("cluster.md", "Several clusters"))
+    files = dict(block.removeprefix("# ").split("\n", 1) for block in examples("docs/cluster.md", "Several clusters"))
     ids = re.findall(r"metalpool_cluster_id: (\S+)", "".join(files.values()))
     planes = {"staging": servers["staging"], "production": servers["prod"]}
     for name, plane in planes.items():
@@ -132,7 +126,7 @@ def test_one_folder_for_each_cluster_as_the_manual_shows(fleet, servers, tmp_pat
 
 def test_the_manuals_play_feeds_both_groups_from_the_inventory(fleet, cluster, tmp_path):
     bmc = fleet.add_server("w1", bmc={"self_signed": True})
-    (tmp_path / "own.yml").write_text(examples("own-plays.md", "Defaults from the inventory")[0])
+    (tmp_path / "own.yml").write_text(examples("docs/own-plays.md", "Defaults from the inventory")[0])
     fleet.vars["metalpool_cluster"] = {"kubeconfig": fleet.environment.pop("KUBECONFIG")}
     fleet.vars["metalpool_cluster_id"] = uid(cluster.plane)
     assert fleet.run(playbook="metalpool.k8s.trust").code == 0

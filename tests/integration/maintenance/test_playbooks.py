@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.docs.blocks import examples
 from tests.lab.accounts import act_as
 from tests.lab.ansible import finish, run_playbook
-from tests.lab.binaries import ROOT
 from tests.lab.jump_host import running_jump_host
 from tests.lab.processes import wait_for
 from tests.lab.remote import serving
@@ -23,7 +23,7 @@ def _least_rights(fleet, crew):
 
 
 def recipe(name):
-    plays = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/maintenance.md").read_text(), re.DOTALL)
+    plays = examples("docs/maintenance.md")
     [play] = [each for text in plays for each in yaml.safe_load(text) if each["name"] == name]
     return play | {"hosts": "all"}
 

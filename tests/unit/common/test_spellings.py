@@ -13,11 +13,9 @@ from plugins.module_utils._common import values
 from plugins.module_utils._common.errors import Problems
 from plugins.module_utils._common.variables import Variables
 from plugins.module_utils._nodes.settings import read_policy
-from tests.docs.declared import variables_of
-from tests.lab.binaries import ROOT
+from tests.docs.declared import all_variables
 
-ACTIONS = [path.stem for path in (ROOT / "plugins/action").glob("*.py")]
-DECLARED = {each.name: each for action in ACTIONS for each in variables_of(action)}
+DECLARED = all_variables()
 # JSON writes the first as 1e-05, which to YAML is text, and the second as two escapes that YAML refuses.
 NESTED = {"a": {"rate": 0.00001, "icon": "\N{ROCKET}", "list": [1, True, None]}}
 MANIFEST = {"apiVersion": "v1", "kind": "Example", "metadata": {"name": "a"}, "spec": NESTED}

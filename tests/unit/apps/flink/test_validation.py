@@ -9,6 +9,7 @@ from plugins.module_utils._apps.flink.deployments import Deployment
 from plugins.module_utils._apps.flink.existing import Write
 from plugins.module_utils._apps.flink.validation import Validator
 from plugins.module_utils._charts.values import merged
+from tests.docs import blocks
 from tests.lab.binaries import ROOT
 from tests.unit.apps.flink.support import manifest, read, refusal
 
@@ -217,8 +218,7 @@ def test_no_mistake_among_the_deployments_is_in_the_way_of_uninstalling():
 
 
 def examples():
-    pages = (ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("roles/*/README.md"))
-    texts = [text for page in pages for text in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)]
+    texts = [text for page in blocks.PAGES for text in blocks.examples(page)]
     texts += (each.read_text() for top in ("inventories", "extensions", "awx") for each in ROOT.glob(f"{top}/**/*.yml"))
     found = (yaml.safe_load(text) for text in texts if re.search(r"^ *flink_deployments:", text, re.MULTILINE))
     return [each.get("vars", each) for each in found]
