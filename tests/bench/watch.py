@@ -5,12 +5,13 @@ import resource
 import subprocess
 import time
 from contextlib import contextmanager, suppress
+from urllib.parse import urlsplit
 
 import psutil
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.bench.hardware import add_servers
+from tests.bench.hardware import LATENCY, add_servers
 from tests.bench.measuring import OPEN_FILES, Row, empty_fleet, ours, target
 from tests.lab.bmc.parts import with_failures
 from tests.lab.processes import die_with_parent, free_ports, wait_for
@@ -18,6 +19,8 @@ from tests.lab.receiver import receiving
 from tests.lab.watcher import following
 
 INTERVAL, FAULTS, ROUNDS = 10, 20, 1000
+# One for each of nodes_workers, the watch, the Lease and the webhook's list of pods.
+POOLED = 11
 FENCE = "fault:NoSchedule"
 RULES = [{"name": "fault", "match": {"hardware.health.status": "Degraded"}, "taints": [FENCE]}]
 
@@ -143,7 +146,10 @@ def troubles(fleet):
 
 
 def endurance():
-    """Rounds follow each other without a pause, and a trouble begins or ends in every fifth."""
+    """Rounds follow each other without a pause, and a trouble begins or ends in every fifth.
+
+    As many quick rounds come first, since the allocator takes that long to reach its level.
+    """
     (port,) = free_ports(1)
 
     def metric(name):
@@ -155,7 +161,14 @@ def endurance():
         goal = metric("metalpool_watch_rounds_total") + rounds
         wait_for(lambda: metric("metalpool_watch_rounds_total") >= goal, "the rounds", 600, pause=0.3)
 
-    def after(rounds):
+    def files_of(process):
+        """Connections to the API server come from a pool, which has one more or less at any time."""
+        to_api = sum(each.raddr[1:] == (api_port,) for each in process.net_connections())
+        return process.num_fds() - min(to_api, POOLED)
+
+    def after(rounds, latency):
+        for bmc in fleet.bmcs.values():
+            bmc.latency = latency
         for _turn in range(rounds // 10):
             (harm, mend), bmc = next(kinds), next(bmcs)
             for step in (harm, mend):
@@ -164,20 +177,21 @@ def endurance():
         let_pass(60)
         samples = []
         for _sample in range(200):  # The fewest threads and files are those between two rounds.
-            samples.append([total(watcher, each) for each in (psutil.Process.num_threads, psutil.Process.num_fds)])
+            samples.append([total(watcher, each) for each in (psutil.Process.num_threads, files_of)])
             time.sleep(0.02)
         threads, files = map(min, zip(*samples, strict=True))
         return round(mib(watcher), 1), threads, files, sum(len(bmc.sessions) for bmc in fleet.bmcs.values())
 
     with empty_fleet() as fleet, receiving() as receiver:
         add_servers(fleet, 20)
+        api_port = urlsplit(fleet.cluster.plane.url).port
         fleet.vars |= {"metalpool_rules": RULES, "nodes_recover_after": 0, "nodes_max_disruption": "100%"}
-        fleet.vars |= {"watch_interval": 0.4, "bmc_timeout": 10, "watch_refresh": "2m"}
+        fleet.vars |= {"watch_interval": 0.1, "bmc_timeout": 10, "watch_refresh": "2m"}
         fleet.vars |= {"watch_metrics_address": f"127.0.0.1:{port}", "watch_webhook": receiver.url}
         kinds, bmcs = itertools.cycle(troubles(fleet)), itertools.cycle(fleet.bmcs.values())
         with watcher_of(fleet) as watcher:
             until_watching(watcher)
-            warm, last = after(ROUNDS // 5), after(ROUNDS)
+            warm, last = after(ROUNDS, 0), after(ROUNDS, LATENCY)
             fences = sum("is fenced" in line for line in watcher.lines)
     shown = "{} MiB, {} threads, {} files, {} sessions".format
     is_level = last[0] <= warm[0] * 1.01 and all(now <= then for now, then in zip(last[1:], warm[1:], strict=True))
