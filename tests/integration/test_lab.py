@@ -41,4 +41,4 @@ def test_it_ignores_the_users_cluster_and_stops_all_that_it_started(tmp_path_fac
 def test_the_demo_shows_what_it_claims():
     demo = subprocess.run([sys.executable, "-m", "tests.lab.demo"], cwd=ROOT, capture_output=True, text=True)
     assert demo.returncode == 0, demo.stdout + demo.stderr
-    assert "health OK → Degraded (fans Critical" in demo.stdout
+    assert "Z data1 went from health OK to Degraded: fans Critical" in demo.stdout

@@ -13,7 +13,7 @@ from tests.lab.ansible import run_playbook
 
 ROLES = {path.name: variables_of(path.name) for path in sorted((binaries.ROOT / "roles").iterdir())}
 ROLES = {role: variables for role, variables in ROLES.items() if variables}
-ON_THE_HOSTS = ("maintenance", "nodes", "report", "trust")
+ON_THE_HOSTS = ("maintenance", "nodes", "report", "trust", "watch")
 PLACES = ("INI", "YAML inventory", "group_vars", "play", "role parameters", "include_role", "extra vars", "set_fact")
 # No parser takes it, so a variable that is seen is named in the role's one message.
 WRONG = [[1.5]]
