@@ -5,20 +5,21 @@ import resource
 import subprocess
 import time
 from contextlib import contextmanager, suppress
+from statistics import median_low
 from urllib.parse import urlsplit
 
 import psutil
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.bench.hardware import LATENCY, add_servers
+from tests.bench.hardware import add_servers
 from tests.bench.measuring import OPEN_FILES, Row, empty_fleet, ours, target
 from tests.lab.bmc.parts import with_failures
 from tests.lab.processes import die_with_parent, free_ports, wait_for
 from tests.lab.receiver import receiving
 from tests.lab.watcher import following
 
-INTERVAL, FAULTS, ROUNDS = 10, 20, 1000
+INTERVAL, FAULTS, WARM_UP, ROUNDS = 10, 20, 700, 1000
 # One for each of nodes_workers, the watch, the Lease and the webhook's list of pods.
 POOLED = 11
 FENCE = "fault:NoSchedule"
@@ -148,7 +149,7 @@ def troubles(fleet):
 def endurance():
     """Rounds follow each other without a pause, and a trouble begins or ends in every fifth.
 
-    As many quick rounds come first, since the allocator takes that long to reach its level.
+    The WARM_UP has the same troubles, since the allocator takes that long to reach its level.
     """
     (port,) = free_ports(1)
 
@@ -166,9 +167,7 @@ def endurance():
         to_api = sum(each.raddr[1:] == (api_port,) for each in process.net_connections())
         return process.num_fds() - min(to_api, POOLED)
 
-    def after(rounds, latency):
-        for bmc in fleet.bmcs.values():
-            bmc.latency = latency
+    def after(rounds):
         for _turn in range(rounds // 10):
             (harm, mend), bmc = next(kinds), next(bmcs)
             for step in (harm, mend):
@@ -176,11 +175,16 @@ def endurance():
                 let_pass(5)
         let_pass(60)
         samples = []
-        for _sample in range(200):  # The fewest threads and files are those between two rounds.
+        for _sample in range(200):
             samples.append([total(watcher, each) for each in (psutil.Process.num_threads, files_of)])
             time.sleep(0.02)
-        threads, files = map(min, zip(*samples, strict=True))
-        return round(mib(watcher), 1), threads, files, sum(len(bmc.sessions) for bmc in fleet.bmcs.values())
+        threads, files = zip(*samples, strict=True)  # A visit has a thread, and a connection is renewed now and then.
+        return (
+            round(mib(watcher), 1),
+            min(threads),
+            median_low(files),
+            sum(len(bmc.sessions) for bmc in fleet.bmcs.values()),
+        )
 
     with empty_fleet() as fleet, receiving() as receiver:
         add_servers(fleet, 20)
@@ -191,7 +195,7 @@ def endurance():
         kinds, bmcs = itertools.cycle(troubles(fleet)), itertools.cycle(fleet.bmcs.values())
         with watcher_of(fleet) as watcher:
             until_watching(watcher)
-            warm, last = after(ROUNDS, 0), after(ROUNDS, LATENCY)
+            warm, last = after(WARM_UP), after(ROUNDS)
             fences = sum("is fenced" in line for line in watcher.lines)
     shown = "{} MiB, {} threads, {} files, {} sessions".format
     is_level = last[0] <= warm[0] * 1.01 and all(now <= then for now, then in zip(last[1:], warm[1:], strict=True))
