@@ -1,9 +1,13 @@
 import functools
 import sys
+import threading
 
 import pytest
 
 from plugins.module_utils._bmc.fleet import read_servers
+from plugins.module_utils._bmc.kept import KeptBmc
+from plugins.module_utils._bmc.transport.logins import LoginGate
+from plugins.module_utils._bmc.transport.tls import TlsContexts
 from tests.lab.bmc import build_server
 from tests.lab.bmc.trees import capture_names, load_capture, of_kind, system_of
 
@@ -15,17 +19,41 @@ def test_a_capture_gives_the_expected_facts(name, farm, read):
     assert {path: functools.reduce(dict.get, path.split("."), facts) for path in expected} == expected
 
 
-@pytest.mark.parametrize(
-    ("name", "for_health"),
-    [("ilo5-dl360-gen10plus", 11), ("ilo6-dl380a-gen11", 8), ("ilo7-dl360-gen12", 6), ("ilo7-alletra4220-gen12", 5)],
-)
-def test_a_healthy_ilo_takes_few_requests_on_one_connection(name, for_health, farm, server_for):
+# For all the facts and for health alone, with the login and the logout.
+REQUESTS = {
+    "dell-r750": (27, 24),
+    "dmtf-rackmount1": (17, 14),
+    "ilo5-dl325-gen10plus": (14, 11),
+    "ilo5-dl360-gen10plus": (12, 10),
+    "ilo5-dl385-gen10plusv2": (45, 43),
+    "ilo5-xl675d-a100": (15, 12),
+    "ilo6-dl380a-gen11": (11, 8),
+    "ilo7-alletra4220-gen12": (8, 5),
+    "ilo7-dl360-gen12": (9, 6),
+    "nvidia-dgx-h100": (24, 21),
+    "nvidia-gb200": (31, 28),
+    "openbmc-stock": (9, 5),
+    "supermicro-821ge": (44, 15),
+}
+
+
+@pytest.mark.parametrize("name", capture_names())
+def test_a_capture_takes_few_requests_on_one_connection(name, farm, server_for):
     tree = load_capture(name)
     whole, health_only = farm.add(tree), farm.add(tree)
     assert read_servers([server_for(whole)]).servers
     assert read_servers([server_for(health_only)], sections=["health"]).servers
-    assert whole.requests <= 16
-    assert (whole.connections, health_only.requests) == (1, for_health)
+    assert (whole.requests, health_only.requests) == REQUESTS[name]
+    assert (whole.connections, whole.sessions) == (1, {})
+
+
+def test_a_kept_session_shows_new_firmware_although_its_root_is_old(bmc, server_for):
+    kept, gate = KeptBmc(server_for(bmc), TlsContexts(), threading.Event(), stays_connected=False), LoginGate()
+    assert kept.read(gate)["bmc"]["firmware"] == "2.72"
+    bmc.tree["/redfish/v1/managers/1"]["FirmwareVersion"] = "iLO 5 v3.11"
+    bmc.tree["/redfish/v1"]["Oem"]["Hpe"]["Manager"][0]["ManagerFirmwareVersion"] = "3.11"
+    bmc.sessions.clear()  # The update restarts iLO.
+    assert kept.refresh(gate)["bmc"]["firmware"] == "3.11"
 
 
 @pytest.mark.parametrize("name", ["ilo5-dl360-gen10plus", "ilo6-dl380a-gen11"])
@@ -36,7 +64,7 @@ def test_spare_ports_keep_a_healthy_ilo_within_its_requests(name, farm, read):
     for port in (*own_ports, *of_kind(tree, "EthernetInterface")):
         port["LinkStatus"] = "LinkDown"
     bmc = farm.add(tree)
-    assert (read(bmc, spare_ports="*")["health"]["status"], bmc.requests <= 16) == ("OK", True)
+    assert (read(bmc, spare_ports="*")["health"]["status"], bmc.requests <= 13) == ("OK", True)
 
 
 @pytest.mark.parametrize("generation", [4, 5, 6, 7, None])

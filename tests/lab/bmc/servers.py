@@ -1,5 +1,6 @@
 """The lab's own small servers, as iLO 4 to 7 and a standard Redfish BMC would describe them."""
 
+import re
 import uuid
 from dataclasses import dataclass
 
@@ -190,8 +191,13 @@ def _build_redfish(tree, spec):
         Managers=_collect(tree, f"{ROOT}/Managers", "Manager", [manager]),
         Links={"Sessions": {"@odata.id": f"{ROOT}/SessionService/Sessions"}},
         ProtocolFeaturesSupported={"ExpandQuery": {"NoLinks": True}},
-        Oem={"Hpe": {}} if ilo else {},
+        Oem={"Hpe": {"Manager": [_introduction(manager)]}} if ilo else {},
     )
+
+
+def _introduction(manager):
+    version = re.search(r"\d+\.[\d.]+", manager["FirmwareVersion"])[0]
+    return {"ManagerType": manager["Model"], "ManagerFirmwareVersion": version}
 
 
 def _power(tree, spec):

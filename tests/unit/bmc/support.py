@@ -11,12 +11,14 @@ SYSTEM = "/redfish/v1/systems/1"
 
 
 class TreeSource:
-    def __init__(self, tree, **serving):
+    def __init__(self, tree, asked=None, **serving):
         self.tree = tree
+        self.asked = [] if asked is None else asked
         self.serving = serving
         self.root = mapping(tree, "/redfish/v1") or mapping(tree, "/rest/v1")
 
     def fetch(self, path):
+        self.asked.append(path)
         resource = look_up(self.tree, path, **self.serving)
         if not isinstance(resource, dict):
             raise ResourceError(path, "answered HTTP 404", status=404)
@@ -26,9 +28,9 @@ class TreeSource:
         return mapping(self.fetch("/ribcl"), "GET_EMBEDDED_HEALTH_DATA")
 
 
-def read(tree, *, sections=ALL_SECTIONS, serving=None, **options):
+def read(tree, *, sections=ALL_SECTIONS, serving=None, asked=None, **options):
     server = parse_server("test", {"address": "ilo.example.com", "username": "u", "password": "p", **options}, {})
-    return read_facts(TreeSource(tree, **serving or {}), server, sections).as_json()
+    return read_facts(TreeSource(tree, asked, **serving or {}), server, sections).as_json()
 
 
 def messages(verdict):

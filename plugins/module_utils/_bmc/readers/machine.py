@@ -44,6 +44,8 @@ class Machine:
     boards: Listing
     is_only_host: bool
     spare_ports: tuple[str, ...] = ()
+    is_root_fresh: bool = False  # A kept session's is as old as its login.
+    reads_hardware: bool = False  # Then the list of PCI devices costs no request of its own.
 
     @property
     def is_ilo4(self) -> bool:

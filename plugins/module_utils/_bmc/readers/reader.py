@@ -29,11 +29,11 @@ class _EmbeddedHealth:
 
 
 def read_facts(source: Readable, server: Server, sections: Collection[str]) -> Facts:
-    return facts_of(find_machine(source, server.system), source, server, sections)
+    return facts_of(replace(find_machine(source, server.system), is_root_fresh=True), source, server, sections)
 
 
 def facts_of(machine: Machine, source: Readable, server: Server, sections: Collection[str]) -> Facts:
-    machine = replace(machine, spare_ports=server.spare_ports)
+    machine = replace(machine, spare_ports=server.spare_ports, reads_hardware="hardware" in sections)
     system = machine.system
     facts = Facts(
         vendor=label(system, "Manufacturer") or label(machine.root, "Vendor"),
@@ -99,13 +99,22 @@ def _with_hardware(
     cpu = ilo4.parse_cpu(system, embedded.data) if embedded else read_cpu(machine)
     facts = replace(
         facts,
-        bmc=_read_bmc(machine),
+        bmc=_bmc_in_root(machine) or _read_bmc(machine),
         bios=Bios(text(system, "BiosVersion") or text(system, "Bios", "Current", "VersionString")),
         cpu=replace(cpu, virtualization=settings.switch(bios.VIRTUALIZATION), iommu=settings.switch(bios.IOMMU)),
         memory=read_memory(machine),
         network=Network(settings.switch(bios.SRIOV)),
     )
     return facts if machine.why_idle else replace(facts, gpu=read_gpus(machine), storage=read_storage(machine))
+
+
+def _bmc_in_root(machine: Machine) -> Bmc | None:
+    """iLO names itself there, unless it is set to tell nothing before a login."""
+    managers = sequence(machine.root, "Oem", "Hpe", "Manager")
+    manager = managers[0] if machine.is_root_fresh and len(managers) == 1 else {}
+    model = re.fullmatch(r"iLO (\d{1,2})", text(manager, "ManagerType") or "")
+    version = re.fullmatch(r"\d+(\.\d+)+", text(manager, "ManagerFirmwareVersion") or "")
+    return Bmc(model[0], int(model[1]), version[0]) if model and version else None
 
 
 def _read_bmc(machine: Machine) -> Bmc:

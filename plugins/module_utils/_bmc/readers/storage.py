@@ -22,7 +22,7 @@ from .drives import (
 )
 from .machine import Machine
 from .parts import name_of
-from .pci import count_nvme_devices
+from .pci import are_all_storage_cards, count_nvme_devices
 from .status import combine, observe, with_other_view
 
 
@@ -124,15 +124,35 @@ def _survey_smart_storage(machine: Machine, survey: StorageSurvey) -> None:
     if link is None:
         return
     browser = machine.browser
-    for name in ("ArrayControllers", "HostBusAdapters"):
-        for controller in survey.add_controllers(_smart_controllers(browser, link, name)):
-            survey.controllers += 1
-            physical = related(controller, "PhysicalDrives") or related(controller, "Drives") or {}
-            drives = survey.add_drives(browser.members(physical))
-            spare = survey.add_drives(browser.members(related(controller, "UnconfiguredDrives")))
-            survey.drives += merge_drives(drives, spare)
-            if name == "ArrayControllers":
-                survey.add_volumes(browser.members(related(controller, "LogicalDrives") or {}))
+    arrays = survey.add_controllers(_smart_controllers(browser, link, "ArrayControllers"))
+    for array in arrays:
+        _survey_smart_drives(machine, array, survey)
+        survey.add_volumes(browser.members(related(array, "LogicalDrives") or {}))
+    if not are_all_storage_cards(machine, arrays):
+        for adapter in survey.add_controllers(_smart_controllers(browser, link, "HostBusAdapters")):
+            _survey_smart_drives(machine, adapter, survey)
+
+
+def _survey_smart_drives(machine: Machine, controller: Resource, survey: StorageSurvey) -> None:
+    survey.controllers += 1
+    physical = machine.browser.members(related(controller, "PhysicalDrives") or related(controller, "Drives") or {})
+    spare = related(controller, "UnconfiguredDrives")
+    unconfigured = machine.browser.members(None if spare is None or _are_all_drives(machine, physical) else spare)
+    survey.drives += merge_drives(survey.add_drives(physical), survey.add_drives(unconfigured))
+
+
+def _are_all_drives(machine: Machine, drives: Listing) -> bool:
+    """Whether a standard Storage, which lists a controller's drives in use or not, has just these."""
+    browser, serials = machine.browser, _serials(drives)
+    views = (browser.expanded(storage, "Drives") for storage in _subsystems(machine).members if is_present(storage))
+    return bool(serials) and any(_serials(_new_drives(browser, view, set())) == serials for view in views)
+
+
+def _serials(drives: Listing) -> set[str | None]:
+    """Empty unless every drive can be told by its own."""
+    present = list(filter(is_present, drives.members))
+    serials = {label(drive, "SerialNumber") for drive in present}
+    return set() if drives.problem or None in serials or len(serials) < len(present) else serials
 
 
 def _smart_controllers(browser: Browser, smart_storage: object, name: str) -> Listing:
