@@ -1,5 +1,6 @@
 """`make demo`: a tour of the collection on the lab. It checks each claim that it prints."""
 
+import shlex
 import subprocess
 import sys
 import textwrap
@@ -33,9 +34,10 @@ def play(fleet, playbook, *options, code=0):
     return run
 
 
-def kubectl(fleet, *words):
-    print("\n$ kubectl", *words, flush=True)
-    subprocess.run(["kubectl", *words], env=fleet.environment, check=True)
+def kubectl(fleet, *words, grep=None):
+    command = shlex.join(["kubectl", *words]) + (f" | grep {grep}" if grep else "")
+    print(f"\n$ {command}", flush=True)
+    subprocess.run(["sh", "-c", command], env=fleet.environment, check=True)
 
 
 def label_the_fleet(fleet):
@@ -73,15 +75,8 @@ def follow_a_fault(fleet):
         watcher.expect("data1 went from health OK to Degraded")
         print(*watcher.new_lines(), sep="\n", flush=True)
         expect(fleet.cluster.labels("data1")["health"] == "Degraded", "data1 to be Degraded")
-        shown = 'status.conditions[?(@.type=="HardwareDegraded")]'
         wait_for(lambda: "FansCritical" in str(fleet.cluster.node("data1")["status"]), "the condition")
-        kubectl(
-            fleet,
-            "get",
-            "nodes",
-            "-o",
-            f"custom-columns=NAME:.metadata.name,DEGRADED:.{shown}.status,WHY:.{shown}.message",
-        )
+        kubectl(fleet, "describe", "node", "data1", grep="HardwareDegraded")
 
         heading("5. The fan is replaced")
         fleet.bmcs["data1"].repair("fan")
