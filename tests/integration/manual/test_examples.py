@@ -108,6 +108,11 @@ def test_no_yaml_hides_under_another_name():
     assert [str(each) for each in others if re.search(r"(?m)^[ -]*[\w.]+:\s", each.text)] == []
 
 
+def test_no_table_has_been_wrapped_like_a_paragraph():
+    lines = ((page, line) for page in PAGES for line in (ROOT / page).read_text().splitlines())
+    assert [page for page, line in lines if "| --- |" in line and line.strip("|- ")] == []
+
+
 def test_ansible_accepts_the_plays_and_tasks(environment, tmp_path):
     plays = [{"import_playbook": str(save(tmp_path, place, text))} for place, text, _ in of_kind("plays")]
     tasks = [{"import_tasks": str(save(tmp_path, place, text))} for place, text, _ in of_kind("tasks")]
