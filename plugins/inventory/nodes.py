@@ -86,7 +86,7 @@ from ..module_utils._kube.options import CONNECTION_NAMES
 from ..module_utils._nodes.as_hosts import describe_hosts, groups_of, host_variables
 from ..module_utils._nodes.options import policy_from_options
 from ..plugin_utils._action import validated_connection
-from ..plugin_utils._inventory import plain
+from ..plugin_utils._evaluation import plain
 from ..plugin_utils._source import add_host, name_cluster
 
 _LISTING_OPTIONS = ("label_selector", "pools", "pool_label", "health_label", "security_label")

@@ -22,7 +22,8 @@ from ..module_utils._nodes.hardware import pinned
 from ..module_utils._trust.pin_file import TRUST_FILE, recorded_pins
 from ._action import take_environment
 from ._bmc_module import BmcModule, plain_address
-from ._inventory import Inventory, plain
+from ._evaluation import plain
+from ._inventory import Inventory
 from ._jump_hosts import JumpHosts
 from ._slips import judge_slips
 

@@ -14,7 +14,8 @@ from ..module_utils._common.errors import InvalidValueError, MetalpoolError, Pro
 from ..module_utils._common.variables import Variables
 from ..module_utils._trust.pin_file import TRUST_FILE, load_pins, pin_path, recorded_pins
 from ..module_utils._trust.pins import Pin, pinned_host
-from ._inventory import Inventory, plain
+from ._evaluation import plain
+from ._inventory import Inventory
 
 _OPTION = "trust_file"
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +15,10 @@ from ..module_utils._common.failures import NextRun
 from ..module_utils._common.slips import meant_by
 from ..module_utils._common.text import some
 from ..module_utils._common.variables import Declarations, Variable, declared
+from ._evaluation import Evaluator
 from ._internals.variables import find_host, task_variables
 from ._slips import UNKNOWN, Slip
+from ._template_inputs import FACTS
 from ._yaml_spelling import SpellingCheck
 
 if TYPE_CHECKING:
@@ -23,6 +26,14 @@ if TYPE_CHECKING:
     from ansible.template import Templar
 
 _HOST_LISTS = ("ansible_play_hosts_all", "ansible_play_hosts", "ansible_play_batch")
+
+
+@dataclass
+class _Memory:
+    """What the parts of one task share."""
+
+    first_having: dict[str, str] = field(default_factory=dict)
+    of_host: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 class Inventory:
@@ -39,7 +50,7 @@ class Inventory:
         problems: Problems,
         ours: Sequence[Variable] = (),
         tags: Collection[str] = (),
-        first_having: dict[str, str] | None = None,
+        memory: _Memory | None = None,
     ) -> None:
         """Among the variables of each host that is read, it notes the `slips` for `ours`."""
         self.slips: dict[str, Slip] = {}
@@ -53,21 +64,17 @@ class Inventory:
         # An AWX slice gets only its share of the hosts. Its one sign is a workflow named after its own template.
         workflow = task_vars.get("awx_workflow_job_name")
         self.is_slice = workflow is not None and workflow == task_vars.get("awx_job_template_name")
-        self._first_having = {} if first_having is None else first_having
+        self._memory = memory or _Memory()
         self._tags = set(tags)
         self._task = task
         self._templar = templar
         self._problems = problems
-        self._spelling = SpellingCheck(task.get_loader().get_text_file_contents)
-        # Keyed by identity, since the hosts of a group share one object. Holding the original keeps its id taken.
-        self._constants: dict[int, tuple[object, object]] = {}
+        self._evaluator = Evaluator(templar, SpellingCheck(task.get_loader().get_text_file_contents))
 
     def part(self, tag: str, ours: Declarations, hosts: Sequence[str]) -> Inventory:
         """As it would be for a task with that `tag` in a play of those `hosts`, where one does the work of many."""
         task_vars = {**self._task_vars, **dict.fromkeys(_HOST_LISTS, hosts)}
-        return Inventory(
-            self._task, self._templar, task_vars, self._problems, declared(*ours), [tag], self._first_having
-        )
+        return Inventory(self._task, self._templar, task_vars, self._problems, declared(*ours), [tag], self._memory)
 
     @cached_property
     def play_hosts(self) -> list[str]:
@@ -91,7 +98,7 @@ class Inventory:
         found = {}
         for name in names:
             if name in available:
-                self._first_having.setdefault(name, host)
+                self._memory.first_having.setdefault(name, host)
                 try:
                     found[name] = self._evaluate(host, name, available)
                 except AnsibleUndefinedVariable as error:
@@ -137,7 +144,7 @@ class Inventory:
 
     def written(self, host: str | None, name: str) -> object:
         """The variable as Ansible read it, with its origin. With no host, that of the first one that has it."""
-        host = host or self._first_having.get(name)
+        host = host or self._memory.first_having.get(name)
         return self._available(host).get(name) if host else None
 
     def _note_slips(self, host: str, available: dict[str, Any]) -> None:
@@ -148,10 +155,8 @@ class Inventory:
                 slip.given[host] = self._try(name, available) if slip.meant.on_slip == "weigh" else UNKNOWN
 
     def _try(self, name: str, available: dict[str, Any]) -> object:
-        if id(available[name]) in self._constants:
-            return self._constants[id(available[name])][1]
         try:
-            return plain(self._templar.copy_with_new_env(available_variables=available).template(available[name]))
+            return self._evaluator.evaluate(name, available).value
         except AnsibleError:
             return UNKNOWN
 
@@ -167,29 +172,14 @@ class Inventory:
         return all(map(templar.evaluate_conditional, conditions))
 
     def _available(self, host: str) -> dict[str, Any]:
-        available = task_variables(self._task, find_host(self._task, self._task_vars, host))
+        if (available := self._memory.of_host.get(host)) is None:
+            available = task_variables(self._task, find_host(self._task, self._task_vars, host))
+            if not available.get(FACTS):
+                self._memory.of_host[host] = available
         return available | {name: self._task_vars[name] for name in _HOST_LISTS}
 
     def _evaluate(self, host: str, name: str, available: dict[str, Any]) -> object:
-        raw = available[name]
-        if id(raw) in self._constants:
-            return self._constants[id(raw)][1]
-        tagged = self._templar.copy_with_new_env(available_variables=available).template(raw)
-        mistakes = list(self._spelling.mistakes(name, tagged))
+        value, mistakes = self._evaluator.evaluate(name, available)
         for mistake in mistakes:
             self._problems.add(host, name, mistake)
-        value = plain(tagged)
-        if value == raw and not mistakes:
-            self._constants[id(raw)] = (raw, value)
         return value
-
-
-def plain(value: object) -> object:
-    """Ansible's subclasses of the builtins carry template trust and source positions, which must go no further."""
-    if isinstance(value, Mapping):
-        return {plain(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, str):
-        return str.__str__(value)
-    return next((kind(value) for kind in (bool, int, float) if isinstance(value, kind)), value)

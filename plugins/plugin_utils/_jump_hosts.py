@@ -13,9 +13,9 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils._bmc.routes import JumpHostError
 from ..module_utils._common.text import printable
+from ._evaluation import plain
 from ._internals.executor import RunModule, module_runner
 from ._internals.variables import GONE, WORKING, find_host
-from ._inventory import plain
 
 # The arguments then travel on standard input, so no password touches the jump host's disk. The module also gets no
 # terminal to be hung up on, so it closes its sessions even if the run is cancelled.
