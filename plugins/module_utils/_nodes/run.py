@@ -139,19 +139,21 @@ def reconcile(
             plan = fleet.plan(rehearsal, earlier=plan.survey)
     outcome = _rehearse(rehearsal, fleet, plan, digest)
     if not check_mode and (outcome.applied or outcome.evicted):
-        outcome = _apply(client, fleet, access, progress, digest)
+        outcome = _apply(client, fleet, access, progress, digest, plan.survey)
     outcome.warnings += warnings
     return outcome
 
 
-def _apply(client: Client, fleet: Fleet, access: Access, progress: Progress, digest: str | None) -> NodesResult:
+def _apply(
+    client: Client, fleet: Fleet, access: Access, progress: Progress, digest: str | None, earlier: Survey
+) -> NodesResult:
     with held_lease(client, access.lease_namespace, access.lease_wait, progress) as lease:
         # Another run may have spent the budget while this one waited, so the guards judge again.
         if digest:
             rehearsal = Rehearsal.of(client)
-            _rehearse(rehearsal, fleet, fleet.plan(rehearsal), digest)
+            _rehearse(rehearsal, fleet, fleet.plan(rehearsal, earlier=earlier), digest)
         cluster = LiveCluster(client, lease.check, progress)
-        return converge(cluster, fleet, fleet.plan(cluster), progress)
+        return converge(cluster, fleet, fleet.plan(cluster, earlier=earlier), progress)
 
 
 def _rehearse(rehearsal: Rehearsal, fleet: Fleet, plan: Plan, digest: str | None) -> NodesResult:

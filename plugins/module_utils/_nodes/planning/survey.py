@@ -28,6 +28,7 @@ class Survey:
     `unreadable` gives the cause for each host whose BMC told us nothing, and `failures` names Nodes we dare not touch.
     `strangers` are the Nodes that a host's name finds, but that are another machine, or may be.
     `at_fault` says in a few words what `failures` has against a host, and `error_kinds` why a BMC could not be read.
+    `drafted` are the drafts before maintenance and the pods have had their say, for a later survey to use again.
     """
 
     policy: Policy
@@ -42,6 +43,7 @@ class Survey:
     workloads: Workloads = field(default_factory=Workloads)
     at_fault: Mapping[str, str] = field(default_factory=dict)
     error_kinds: Mapping[str, str] = field(default_factory=dict)
+    drafted: Mapping[str, Draft] = field(default_factory=dict)
 
     @property
     def managed(self) -> list[str]:
@@ -88,7 +90,7 @@ def survey_fleet(
     unreadable = {host.name: host.error for host in without_node if host.error}
     warnings = check_machines(hosts, index, problems)
     drafts, strangers, failures, taken = {}, set(), [], []
-    at_fault = {}
+    drafted, at_fault = {}, {}
     # One host that has met another's machine casts doubt on all that have no proof.
     in_doubt = any(
         index.is_takeover(host, name) and index.uuid_mismatch(host, nodes[name]) for name, host in bound.items()
@@ -115,7 +117,7 @@ def survey_fleet(
             )
         elif name not in damaged:
             trusted = _trusted(host, nodes[name], record, index, policy)
-            draft = _same_draft(earlier, trusted, nodes[name], now) or draft_node(
+            drafted[name] = draft = _same_draft(earlier, trusted, nodes[name], now) or draft_node(
                 trusted, nodes[name], record, policy, now
             )
             if is_out(draft.node):
@@ -143,13 +145,17 @@ def survey_fleet(
     at_fault |= {host.name: "Its Node's annotation is damaged" for name, host in bound.items() if name in damaged}
     at_fault |= {draft.host.name: "Two sources disagree on its Node" for draft in drafts.values() if draft.clashes}
     survey = Survey(policy, now, nodes, records, drafts, unreadable, tuple(warnings), tuple(failures), strangers)
-    return replace(survey, at_fault=at_fault, error_kinds={h.name: h.error_kind for h in hosts if h.error_kind})
+    error_kinds = {host.name: host.error_kind for host in hosts if host.error_kind}
+    return replace(survey, at_fault=at_fault, error_kinds=error_kinds, drafted=drafted)
 
 
 def _same_draft(earlier: Survey | None, host: Host, node: Node, now: int) -> Draft | None:
-    """A rehearsal surveys again after each drain, and the watcher after each change. Most Nodes are the very same."""
-    draft = earlier.drafts.get(node.name) if earlier else None
-    if not (earlier and draft and draft.node is node and draft.host == host):
+    """A run surveys again under the Lease and after each drain, and the watcher after each change."""
+    draft = earlier.drafted.get(node.name) if earlier else None
+    if not (earlier and draft and draft.host == host):
+        return None
+    # A rehearsal changes a Node and keeps its version, and `==` leaves out some of what a new version may bring.
+    if draft.node != node or draft.node.resource_version != node.resource_version:
         return None
     has_clocks = draft.declaration.unknown_since or draft.declaration.clean_since
     return draft if earlier.now == now or not has_clocks else None
