@@ -8,7 +8,8 @@ from contextlib import ExitStack
 from typing import Any
 
 from ..module_utils._common.errors import Problems
-from ..module_utils._site.parts import IdlePart, NodesPart, PartOutcome, SitePart
+from ..module_utils._site.nodes_part import NodesPart
+from ..module_utils._site.parts import IdlePart, PartOutcome, SitePart
 from ..module_utils._site.result import closing_lines, opening_line, site_result, unapproved_beside
 from ..module_utils._site.run import SiteRun
 from ..module_utils._site.settings import parts_for_tags

@@ -28,7 +28,8 @@ from ..module_utils._common.variables import Declarations, Variables, names_of
 from ..module_utils._control_plane.result import ControlPlaneResult
 from ..module_utils._control_plane.settings import ControlPlaneSettings
 from ..module_utils._kube.settings import Access
-from ..module_utils._site.parts import ChartPart, ControlPlanePart, IdlePart, SitePart
+from ..module_utils._site.cluster_parts import ChartPart, ControlPlanePart
+from ..module_utils._site.parts import IdlePart, SitePart
 from ..module_utils._site.settings import PlanSettings
 from ._action import CLUSTER, ControllerAction
 from ._inventory import Inventory

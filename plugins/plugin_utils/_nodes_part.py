@@ -13,7 +13,8 @@ from ..module_utils._kube.cluster import cluster_id
 from ..module_utils._model.marks import SOURCES
 from ..module_utils._nodes.run import NodesResult
 from ..module_utils._nodes.settings import APPLY_DIGEST, sources_for_tags
-from ..module_utils._site.parts import IdlePart, NodesPart, SitePart
+from ..module_utils._site.nodes_part import NodesPart
+from ..module_utils._site.parts import IdlePart, SitePart
 from ..module_utils._site.settings import PlanSettings
 from ._fleet import FleetAction
 from ._fleet_slips import differs

@@ -14,12 +14,11 @@ from .._placement.explanation import explanation
 from .._placement.fit import Placement, Subject, placements
 from .._placement.manifests import workloads_in
 from .._placement.obstacles import admits, once_back
-from .._pools.settings import Pool
+from .._pools.settings import FILL_THE_POOL, Pool
 from .release import Chart, Release, is_named, spelled
 from .target import Target, taints_among
 from .values import selector_paths
 
-FILL_THE_POOL = "run the nodes playbook first, or mark the pool `external: true` if something else fills it."
 APPROVE_THE_MOVE = "Approve that with nodes_approve."
 
 

@@ -24,6 +24,7 @@ from .._kube.cluster import check_cluster_id
 from .._kube.nodes import list_nodes
 from .._kube.objects import Objects
 from .._model.node import Json
+from .._pools.settings import FILL_THE_POOL
 from . import changes, intents
 from .drift import REPAIR
 from .helm.program import Helm, KubernetesCore
@@ -32,7 +33,7 @@ from .helm.storage import list_releases
 from .installed import Installed
 from .installer import Installer
 from .intents import Intent
-from .judgement import APPROVE_THE_MOVE, FILL_THE_POOL, held_out_of
+from .judgement import APPROVE_THE_MOVE, held_out_of
 from .leaving import Leaving
 from .objects import ObjectChange, preview, with_namespaces
 from .planner import Planner, ReleasePlan

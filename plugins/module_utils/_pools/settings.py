@@ -13,6 +13,7 @@ from .._model.marks import Mark, Marks
 from .._model.node import Node
 from .match import Match, read_match
 
+FILL_THE_POOL = "run the nodes playbook first, or mark the pool `external: true` if something else fills it."
 _RULE_FIELDS = ("name", "match", "labels", "taints")
 _POOL_FIELDS = (*_RULE_FIELDS, "min_nodes", "external", "selector")
 

@@ -8,7 +8,7 @@ from typing import Any
 from .._common.commands import Invocation
 from .._common.failures import NextRun
 from .._common.text import counted, printable
-from .parts import NodesPart, PartOutcome
+from .parts import NODES, PartOutcome
 from .run import ONLY_IN_CHECK, SiteRun
 
 
@@ -47,7 +47,7 @@ def closing_lines(run: SiteRun, invocation: Invocation) -> list[str]:
 
 
 def unapproved_beside(run: SiteRun, nodes_digest: str | None) -> list[str]:
-    others = [each.plan.title for each in run.planned if each.plan.changes and each.plan.name != NodesPart.name]
+    others = [each.plan.title for each in run.planned if each.plan.changes and each.plan.name != NODES]
     if not (nodes_digest and others) or run.settings.digest:
         return []
     return [

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Protocol
 
-from .._charts.judgement import FILL_THE_POOL
 from .._common.errors import RerunError
 from .._common.failures import NEW_PLAN, Failure, NextRun
 from .._common.text import counted
-from .parts import NodesPart, PartOutcome, Pass, SitePart
+from .._pools.settings import FILL_THE_POOL
+from .parts import NODES, PartOutcome, Pass, SitePart
 from .plan import digest_of
 from .settings import PlanSettings
 
@@ -100,7 +100,7 @@ class SiteRun:
                 audience.part_begins(part)
                 self.planned.append(part.run(turn, None))
                 audience.part_ends(self.planned[-1])
-        nodes = next((each for each in self.planned if each.plan.name == NodesPart.name and each.plan.essence), None)
+        nodes = next((each for each in self.planned if each.plan.name == NODES and each.plan.essence), None)
         self.stops += (_beside(nodes, each.stop, turn.rehearses) for each in self.planned if each.stop)
         approved = self.settings.digest
         if (

@@ -12,7 +12,8 @@ from plugins.module_utils._charts.run import chart_store
 from plugins.module_utils._charts.settings import read_settings
 from plugins.module_utils._common.errors import Problems
 from plugins.module_utils._common.variables import Variables
-from plugins.module_utils._site.parts import ChartPart, Pass
+from plugins.module_utils._site.cluster_parts import ChartPart
+from plugins.module_utils._site.parts import Pass
 from tests.lab import binaries
 from tests.lab.charts import sources
 from tests.lab.charts.workshop import CORE

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from plugins.module_utils._charts.judgement import FILL_THE_POOL
 from plugins.module_utils._common.errors import InvalidInputError, Problems, RerunError
 from plugins.module_utils._common.failures import Failure
 from plugins.module_utils._common.variables import Variables
 from plugins.module_utils._model.planned import PlannedChange
+from plugins.module_utils._pools.settings import FILL_THE_POOL
 from plugins.module_utils._site.document import document_of, joined
 from plugins.module_utils._site.parts import IdlePart, PartOutcome, Pass
 from plugins.module_utils._site.plan import PartPlan
