@@ -12,10 +12,9 @@
     ansible_connection: local
     _metalpool_fails_later: true
   tasks:
+    # Not import_role, at whose end Ansible gathers the variables of each host: 0.8 s for 1,000.
     - name: Apply
-      ansible.builtin.import_role:
-        name: metalpool.k8s.nodes
-        tasks_from: apply
+      ansible.builtin.import_tasks: ../roles/nodes/tasks/apply.yml
       tags: [nodes]
 
     - name: Note the hosts at fault

@@ -13,9 +13,7 @@
     _metalpool_fails_later: true
   tasks:
     - name: Apply
-      ansible.builtin.import_role:
-        name: metalpool.k8s.report
-        tasks_from: apply
+      ansible.builtin.import_tasks: ../roles/report/tasks/apply.yml
 
     - name: Note the hosts at fault
       ansible.builtin.set_fact:

@@ -13,9 +13,7 @@
     _metalpool_fails_later: true
   tasks:
     - name: Apply
-      ansible.builtin.import_role:
-        name: metalpool.k8s.trust
-        tasks_from: apply
+      ansible.builtin.import_tasks: ../roles/trust/tasks/apply.yml
       tags: [trust]
 
     - name: Note the hosts at fault

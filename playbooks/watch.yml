@@ -13,9 +13,7 @@
     _metalpool_fails_later: true
   tasks:
     - name: Apply
-      ansible.builtin.import_role:
-        name: metalpool.k8s.watch
-        tasks_from: apply
+      ansible.builtin.import_tasks: ../roles/watch/tasks/apply.yml
       tags: [watch, always]  # Or --tags health would skip it without a word.
 
     - name: Note the hosts at fault

@@ -14,9 +14,7 @@
     _metalpool_fails_later: true
   tasks:
     - name: Apply
-      ansible.builtin.import_role:
-        name: metalpool.k8s.maintenance
-        tasks_from: apply
+      ansible.builtin.import_tasks: ../../roles/maintenance/tasks/apply.yml
       tags: [maintenance]
 
     - name: Note the hosts at fault
