@@ -13,6 +13,9 @@ export PATH := $(VENV)/bin:$(PATH)
 export ANSIBLE_COLLECTIONS_PATH := $(CACHE)/collections
 export ANSIBLE_HOME := $(CACHE)/ansible
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
+# The tests start Python thousands of times, and would compile its libraries each time.
+unexport PYTHONDONTWRITEBYTECODE
+export PYTHONPYCACHEPREFIX := $(CACHE)/bytecode
 export HYPOTHESIS_STORAGE_DIRECTORY := $(CACHE)/hypothesis
 
 .PHONY: help demo lab docs bench expected test unit integration molecule $(SCENARIOS) lint sanity lock tools

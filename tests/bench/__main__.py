@@ -6,12 +6,13 @@ import platform
 import resource
 
 from plugins.module_utils._common.text import table
-from tests.bench import charts, drain, hardware, labels, roll, scale, watch
+from tests.bench import charts, drain, hardware, labels, roll, scale, variables, watch
 from tests.lab.__main__ import stop_on_signals
 
 PARTS = {
     "hardware": hardware,
     "labels": labels,
+    "variables": variables,
     "scale": scale,
     "drain": drain,
     "roll": roll,

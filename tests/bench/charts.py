@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from tests.bench.measuring import beside, empty_fleet, ours, peer
+from tests.bench.measuring import beside, empty_fleet, medians, ours, peer
 from tests.lab.charts.sources import package_charts
 
 RELEASE = "26.3.0"
@@ -33,14 +33,18 @@ def measure():
         ours(fleet, "set-up", playbook="stackable")
         installed = helm("list")
         releases = [{"name": each["name"], "values": helm("get", "values", each["name"])} for each in installed]
-        cost = ours(fleet, "stackable, nothing to change", playbook="stackable")
         options = {
             "name": "{{ item.name }}",
             "namespace": NAMESPACE,
             "chart_ref": f"{folder}/{{{{ item.name }}}}-{RELEASE}.tgz",
             "values": "{{ item['values'] }}",
         }
-        theirs = peer(fleet, "helm in a loop", {"kubernetes.core.helm": options, "loop": releases})
+        cost, theirs = medians(
+            lambda: (
+                ours(fleet, "stackable, nothing to change", playbook="stackable"),
+                peer(fleet, "helm in a loop", {"kubernetes.core.helm": options, "loop": releases}),
+            )
+        )
         if helm("list") != installed or len(installed) != len(OPERATORS):
             raise SystemExit("a release is missing or was upgraded, so this was no run with nothing to change")
     return [

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from plugins.module_utils._model.pod import REQUIRED
 from plugins.module_utils._nodes.run import converge
-from tests.bench.measuring import Row, target
+from tests.bench.measuring import Row, medians, target
 from tests.unit.nodes.world import World
 
 NODES, PODS, REPLICAS = 250, 10_000, 10
@@ -48,7 +48,7 @@ def cpu_seconds(world, drain):
 
 def measure():
     world = busy_world()
-    without, drained = cpu_seconds(world, drain=False), cpu_seconds(world, drain=True)
+    without, drained = medians(lambda: (cpu_seconds(world, drain=False), cpu_seconds(world, drain=True)))
     yield Row(
         f"plan the drain of {NODES // 5} of {NODES} Nodes, with {PODS} pods",
         f"{drained:.1f} s of CPU",

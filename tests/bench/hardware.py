@@ -2,7 +2,7 @@
 
 import uuid
 
-from tests.bench.measuring import Row, beside, empty_fleet, expect_label, ours, peer, target
+from tests.bench.measuring import Row, beside, empty_fleet, expect_label, medians, ours, peer, target
 from tests.lab.bmc import build_server
 from tests.lab.bmc.trees import key_of, load_capture, system_of
 from tests.lab.shared import has_shared
@@ -15,9 +15,8 @@ COMMANDS += ["GetBiosAttributes", "GetHealthReport"]
 
 
 def add_servers(fleet, count):
-    """Copies of the capture where it is at hand, and otherwise of the lab's own iLO 5. Returns which."""
-    captured = has_shared()
-    tree = load_capture(CAPTURE) if captured else build_server("model")
+    """Copies of the capture where it is at hand, and otherwise of the lab's own iLO 5."""
+    tree = load_capture(CAPTURE) if has_shared() else build_server("model")
     system = system_of(tree)
     names = [f"n{number:04}" for number in range(count)]
     fleet.cluster.add_idle_nodes(names)
@@ -25,12 +24,11 @@ def add_servers(fleet, count):
         own = system | {"UUID": str(uuid.uuid5(uuid.NAMESPACE_DNS, name)), "SerialNumber": name}
         fleet.bmcs[name] = fleet.farm.add(tree | {key_of(system["@odata.id"]): own}, latency=LATENCY)
         fleet.hosts[name] = {"bmc_address": fleet.bmcs[name].address}
-    return CAPTURE if captured else "the lab's iLO 5"
 
 
-def measure():
+def on_a_new_cluster():
     with empty_fleet() as fleet:
-        model = add_servers(fleet, SERVERS)
+        add_servers(fleet, SERVERS)
         bmc = fleet.bmcs["n0000"]
 
         def counting(run, *arguments, **options):
@@ -41,7 +39,8 @@ def measure():
         expect_label(fleet, "health", "OK", SERVERS)
         before = fleet.cluster.versions()
         again = ours(fleet, "nodes, nothing to change")
-        writes = len(fleet.cluster.versions().items() - before.items())
+        if fleet.cluster.versions() != before:
+            raise SystemExit("a run with nothing to change has written")
         health, health_requests, _ = counting(ours, "nodes --tags health", "--tags", "health")
 
         login = {name: f"{{{{ bmc_{name} }}}}" for name in ("username", "password", "ca_path")}
@@ -49,16 +48,27 @@ def measure():
         task = {"community.general.redfish_info": options | login}
         theirs, their_requests, their_connections = counting(peer, "redfish_info", task, "--forks", 50, hosts="all")
 
+    return (
+        *(first, again, health, theirs),
+        *(requests, connections, health_requests, their_requests, their_connections),
+    )
+
+
+def measure():
+    first, again, health, theirs, *counts = medians(on_a_new_cluster)
+    requests, connections, health_requests, their_requests, their_connections = counts
+    # The lab's own has an NVMe disk beside its Smart Array.
+    model, allowed = (CAPTURE, 13) if has_shared() else ("the lab's iLO 5", 14)
     return [
-        beside(f"Read and label {SERVERS} servers", first, "redfish_info, reading only", theirs, at_least=10),
+        beside(f"Read and label {SERVERS} servers", first, "redfish_info, reading only", theirs, at_least=20),
         beside("The same, --tags health", health, "redfish_info", theirs),
-        Row("The same, nothing to change", f"{again}, {writes} writes", target=target("no write", not writes)),
+        Row("The same, nothing to change", f"{again}, no write"),
         Row(
             f"Requests per iLO ({model})",
             f"{requests} on {connections} connection",
             f"redfish_info {their_requests} on {their_connections}",
             f"{their_requests / requests:.1f}x fewer",
-            target("16 on one", requests <= 16 and connections == 1),
+            target(f"{allowed} on one", requests <= allowed and connections == 1),
         ),
         Row("The same, --tags health", str(health_requests), target=target("fewer", health_requests < requests)),
     ]

@@ -1,8 +1,9 @@
 """Changing one label on 1,000 Nodes."""
 
+import itertools
 import json
 
-from tests.bench.measuring import Cost, beside, empty_fleet, expect_label, ours, peer, timed
+from tests.bench.measuring import Cost, beside, empty_fleet, expect_label, medians, ours, peer, timed
 
 NODES = 1000
 LOOPED = 10
@@ -23,33 +24,45 @@ def relabel(fleet, value, title, weigh=False):
 
 
 def measure():
+    """The peers keep a label of their own, so that nobody takes one away from another."""
+    values = (f"v{number}" for number in itertools.count())
+
+    def by_peer(nodes, run):
+        value = next(values)
+        manifests = [
+            {"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": {"row": value}}}
+            for name in list(fleet.hosts)[:nodes]
+        ]
+        (path := fleet.directory / "nodes.yml").write_text("\n---\n".join(map(json.dumps, manifests)))
+        cost = run(str(path), manifests)
+        expect_label(fleet, "row", value, nodes)
+        return cost
+
+    def kubectl(path, _manifests):
+        return timed(fleet, "kubectl", "kubectl", "apply", "--server-side", "--force-conflicts", "-f", path)
+
+    def one_file(path, _manifests):
+        return peer(fleet, "k8s, one file", {"kubernetes.core.k8s": {"src": path}})
+
+    def loop(_path, manifests):
+        task = {"kubernetes.core.k8s": {"definition": "{{ item }}"}, "loop": manifests}
+        return peer(fleet, f"k8s, a loop of {LOOPED}", task)
+
+    def once():
+        cost = relabel(fleet, next(values), f"nodes, {NODES} Nodes")
+        idle = ours(fleet, "nodes, nothing to change")
+        empty = peer(fleet, "an empty play", None, hosts="all")
+        return cost, idle, empty, by_peer(NODES, kubectl), by_peer(NODES, one_file), by_peer(LOOPED, loop)
+
     with empty_fleet() as fleet:
         add_vms(fleet, NODES)
-
-        def manifests(value):
-            return [
-                {"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": {"rack": value}}}
-                for name in fleet.hosts
-            ]
-
-        def file_of(value):
-            (path := fleet.directory / f"{value}.yml").write_text("\n---\n".join(map(json.dumps, manifests(value))))
-            return str(path)
-
-        cost = relabel(fleet, "new", f"nodes, {NODES} Nodes")
-        one_file = peer(fleet, "k8s, one file", {"kubernetes.core.k8s": {"src": file_of("k8s")}})
-        expect_label(fleet, "rack", "k8s", NODES)
-        kubectl = timed(
-            fleet, "kubectl", "kubectl", "apply", "--server-side", "--force-conflicts", "-f", file_of("kubectl")
-        )
-        expect_label(fleet, "rack", "kubectl", NODES)
-        task = {"kubernetes.core.k8s": {"definition": "{{ item }}"}, "loop": manifests("loop")[:LOOPED]}
-        looped = peer(fleet, f"k8s, a loop of {LOOPED}", task)
-        expect_label(fleet, "rack", "loop", LOOPED)
+        by_peer(NODES, kubectl)
+        cost, idle, empty, by_kubectl, by_file, looped = medians(once)
 
     work = f"Change a label on {NODES} Nodes"
     return [
-        beside(work, cost, "k8s, one file", one_file, at_least=1),
-        beside(work, cost, "kubectl apply --server-side", kubectl),
-        beside(work, cost, f"k8s in a loop, scaled up from {LOOPED}", Cost(looped.seconds * NODES / LOOPED, 0)),
+        beside(work, cost, "kubectl apply --server-side", by_kubectl, at_least=0.75),
+        beside(work, cost, "k8s, one file", by_file, at_least=1),
+        beside(work, cost, f"k8s in a loop, scaled up from {LOOPED}", Cost(looped.seconds * NODES / LOOPED)),
+        beside("The same, nothing to change", idle, "a play with no task", empty),
     ]

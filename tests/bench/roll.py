@@ -1,7 +1,7 @@
 """What a roll adds to the time that its servers take."""
 
 from tests.bench.hardware import LATENCY
-from tests.bench.measuring import Row, empty_fleet, ours, target
+from tests.bench.measuring import Row, empty_fleet, medians, ours, target
 
 SERVERS = 2
 # Long enough for every wait to have reached its longest pause.
@@ -28,7 +28,7 @@ def measure():
             times.shutdown, times.post, times.os = SHUTDOWN, POST, BOOT
         fleet.cluster.add_deployment("web", replicas=SERVERS)
         fleet.cluster.wait_running("web", SERVERS)
-        own, slow = added(fleet, 0), added(fleet, LATENCY)
+        own, slow = medians(lambda: (added(fleet, 0), added(fleet, LATENCY)))
     work = "Added to a server's shutdown, boot and settling"
     return [
         Row(work, f"{own:.1f} s", target=target("15 s", own <= 15)),

@@ -3,7 +3,7 @@
 from plugins.module_utils._bmc.settings import DEFAULT_TIMEOUT
 from tests.bench.hardware import add_servers
 from tests.bench.labels import add_vms, relabel
-from tests.bench.measuring import OPEN_FILES, Row, empty_fleet, expect_label, ours, target
+from tests.bench.measuring import OPEN_FILES, Row, empty_fleet, expect_label, medians, ours, target
 
 
 def servers(count):
@@ -18,10 +18,10 @@ def with_a_tenth_hung(count):
     with empty_fleet() as fleet:
         add_servers(fleet, count)
         ours(fleet, "set-up")
-        usual = ours(fleet, f"nodes, {count} servers, nothing to change")
+        [usual] = medians(lambda: [ours(fleet, f"nodes, {count} servers, nothing to change")])
         for bmc in list(fleet.bmcs.values())[::10]:
             bmc.inject("hang")
-        cost = ours(fleet, "the same, a tenth hung", "-e", "nodes_on_unreadable=warn")
+        [cost] = medians(lambda: [ours(fleet, "the same, a tenth hung", "-e", "nodes_on_unreadable=warn")])
         expect_label(fleet, "health", "OK", count)
     extra = cost.seconds - usual.seconds
     goal = target(f"one deadline, {DEFAULT_TIMEOUT:g} s", extra <= DEFAULT_TIMEOUT)
@@ -36,7 +36,7 @@ def nodes(count):
 
 def measure():
     for run, noun, count in ((servers, "servers", 200), (nodes, "Nodes", 500)):
-        small, large = run(count), run(count * 10)
+        small, large = medians(lambda run=run, count=count: (run(count), run(count * 10)))
         ratio = large.seconds / small.seconds
         yield Row(
             f"{count * 10} {noun}, within {OPEN_FILES} open files",
