@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import threading
@@ -83,6 +84,7 @@ class ControllerAction(ActionBase):
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         task_vars = task_vars or {}
+        gc.freeze()  # Or each full collection would walk, and so copy, all that this process took over from Ansible's.
         take_environment(self)
         self.invocation = invocation(task_vars, declared(*self.VARIABLES))
         problems = Problems()

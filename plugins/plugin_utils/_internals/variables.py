@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ansible import constants
@@ -44,12 +45,23 @@ def rough_origin_of(value: object) -> tuple[str, int | None, int | None] | None:
 
 def task_variables(task: Task, host: Host) -> dict[str, Any]:
     """What the task would get on that host, apart from the lists of the play's hosts."""
+    _pass_over_empty_facts()
     manager, scope = task.get_variable_manager(), {"play": task.get_play(), "host": host, "task": task}
     try:  # Only for speed: unless told the play's hosts, the manager lists them again for every host.
         found: dict[str, Any] = manager.get_vars(**scope, _hosts=[host.name], _hosts_all=[host.name])
     except TypeError:
         found = manager.get_vars(**scope)
     return found
+
+
+@cache
+def _pass_over_empty_facts() -> None:
+    """Only for speed: to clean a host's facts, even none, the manager searches the disk. That is half of its time."""
+    with suppress(KeyError, *GONE):
+        from ansible.vars import manager
+
+        clean = vars(manager)["clean_facts"]
+        vars(manager)["clean_facts"] = lambda facts: clean(facts) if facts else {}
 
 
 def find_host(task: Task, task_vars: Mapping[str, Any], name: str) -> Host:

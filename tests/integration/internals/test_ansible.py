@@ -153,7 +153,7 @@ def test_without_origins_only_the_spelling_check_is_lost(without, fleet, cluster
 
 
 def test_without_the_managers_private_names_precedence_is_the_same(without, fleet, cluster, behind_a_jump_host):
-    without("_inventory", "_hosts", "_hosts_all")
+    without("_inventory", "_hosts", "_hosts_all", "clean_facts")
     check_every_level_of_variables(fleet, cluster, behind_a_jump_host)
 
 
