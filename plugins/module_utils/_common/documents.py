@@ -56,5 +56,5 @@ def check_shape(value: Any, shape: Any, where: str) -> None:
 def dig(tree: object, *keys: str) -> Any:
     """None where any step of the way is missing, or no mapping."""
     for key in keys:
-        tree = tree.get(key) if isinstance(tree, Mapping) else None
+        tree = tree.get(key) if isinstance(tree, (dict, Mapping)) else None  # The first is far quicker to ask.
     return tree

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import http.client
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import quote, urljoin, urlsplit
@@ -18,6 +19,8 @@ MAX_REPLY_MIB = 8
 MAX_REDIRECTS = 5
 MAX_REQUESTS = 2000
 _REDIRECTS = (301, 302, 307, 308)
+# Nearly every link is such a path, in which there is nothing to resolve or to quote.
+_PLAIN_PATH = re.compile(r"(/[\w-]+)+/?(\?[\w$=.()]+)?", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,8 @@ class Channel:
 
     def local_path(self, link: str, base: str = "/") -> str:
         """The path and query of a link, provided that it stays on this BMC."""
+        if _PLAIN_PATH.fullmatch(link):
+            return link
         try:
             url = urlsplit(urljoin(f"https://{self._server.address}{base}", link))
             if parse_address(f"{url.scheme}://{url.netloc}") == (self._server.host, self._server.port):

@@ -33,7 +33,8 @@ class DeadlineSocket(ssl.SSLSocket):
 
     def patiently(self, call: Callable[[], _Result]) -> _Result:
         while True:
-            self.settimeout(self.deadline.next_wait())
+            if (wait := self.deadline.next_wait()) != self.gettimeout():  # Setting it makes way for every other thread.
+                self.settimeout(wait)
             with contextlib.suppress(TimeoutError):
                 return call()
 
