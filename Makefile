@@ -32,7 +32,7 @@ lab: tools ## Open a shell in the demo's lab; leaving it stops the lab
 test: unit integration molecule ## Run every test
 
 unit: tools ## Run the unit tests, in seconds
-	python -m pytest -q -n auto --maxprocesses 4 tests/unit
+	python -m pytest -q -n auto --maxprocesses 4 --dist worksteal tests/unit
 
 integration: tools $(AWX) $(GENERAL) ## Run the tests against the lab
 	python -m pytest -q -n auto --maxprocesses 4 --dist worksteal tests/integration

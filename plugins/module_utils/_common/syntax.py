@@ -6,6 +6,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 
 from .._model.marks import MAX_LENGTH, NAME_RULE, Mark, is_name, key_fault
 from .._model.node import EFFECTS
@@ -48,6 +49,7 @@ def dns_label(value: object, longest: int = 63) -> str:
     return name
 
 
+@lru_cache(maxsize=1024)
 def slug(text: str) -> str:
     """A valid label value that depends on `text` alone. One that must be cut ends in a hash, to stay distinct."""
     plain = unicodedata.normalize("NFKD", re.sub(r"\((R|TM)\)|[®™]", "", text)).encode("ascii", "ignore").decode()

@@ -26,6 +26,8 @@ def some(names: Iterable[str], limit: int = 10, separator: str = ", ") -> str:
 
 def printable(text: str) -> str:
     """Text from a BMC or a Node must not steer the terminal."""
+    if text.isprintable():
+        return text
     return "".join(character if character.isprintable() else " " for character in text)
 
 

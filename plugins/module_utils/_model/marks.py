@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from .node import NO_EXECUTE, NO_SCHEDULE, Node, Taint
 
@@ -32,8 +33,7 @@ _KUBERNETES_PREFIXES = {
 }
 
 
-@dataclass(frozen=True, order=True)
-class Mark:
+class Mark(NamedTuple):
     """A label's key, or a taint's key and effect."""
 
     key: str

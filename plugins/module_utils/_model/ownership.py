@@ -6,6 +6,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from .marks import CUSTOM, SOURCES, Mark, key_fault, value_on
 from .node import CORDON, EFFECTS, Json, Node
@@ -164,6 +165,7 @@ def _decode(stored: Json) -> Ownership:
     )
 
 
+@lru_cache(maxsize=1024)  # Every Node has much the same keys.
 def _mark(text: str) -> Mark:
     key, colon, effect = text.partition(":")
     mark = Mark(key.strip(), effect)

@@ -1,4 +1,5 @@
 import re
+from functools import cache
 
 import pytest
 import yaml
@@ -12,6 +13,7 @@ SURVEYS = {name: each["survey"] for name, each in (TEMPLATES | {"workflow": WORK
 QUESTIONS = {f"{name}: {question['variable']}": question for name, survey in SURVEYS.items() for question in survey}
 
 
+@cache
 def documentation():
     """What the roles say of each variable. The playbook explain has no role, so its action's page stands in."""
     page = (ROOT / "docs/reference/explain-module.md").read_text()

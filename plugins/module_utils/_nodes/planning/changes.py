@@ -168,11 +168,13 @@ class Classifier:
         """A key or a rule was dropped from a variable that is still there, or a status has recovered."""
         if edit.source_before in STATUSES:
             return edit.after == OK
+        if edit.before is None or edit.after is not None:
+            return edit.before is None
         has_rule = edit.source_before == RULES and any(
             rule.marks.get(edit.mark) == edit.before for rule in self.policy.rules
         )
         is_renamed = any(other.adds_label and other.source == edit.source_before for other in self.edits)
-        return edit.before is None or (edit.after is None and not (has_rule or is_renamed or self._doubt(edit)))
+        return not (has_rule or is_renamed or self._doubt(edit))
 
     def _may_be_faulty(self, edit: Edit) -> bool:
         """Its labels speak for what this run has not asked the BMC, but not against a rule, which saw the facts."""

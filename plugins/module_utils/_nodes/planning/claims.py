@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from ..._common.documents import dig
 from ..._common.text import some
@@ -20,8 +21,7 @@ from .hardware_labels import PREFIX, hardware_labels
 from .pool_choice import PoolChoice, choose_pool
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     """A source's word on one mark. With no value, it keeps the mark as it is. `origin` is what the user would edit."""
 
     mark: Mark

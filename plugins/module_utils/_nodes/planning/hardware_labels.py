@@ -54,7 +54,9 @@ def hardware_labels(facts: Json | None, existing: Mapping[str, str]) -> dict[str
     def fact(name: str) -> Any:
         return dig(facts, *name.split("."))
 
-    labels = {key: (None if fact(name) is None else spell(fact(name)), name) for key, (name, spell) in _LABELS.items()}
+    labels = {
+        key: (None if (found := fact(name)) is None else spell(found), name) for key, (name, spell) in _LABELS.items()
+    }
     if fact("gpu.count") != 0:
         labels["gpu-model"] = (_gpu_model(fact("gpu.models")) if fact("gpu.models") else None, "gpu.models")
 
