@@ -18,7 +18,7 @@ unexport PYTHONDONTWRITEBYTECODE
 export PYTHONPYCACHEPREFIX := $(CACHE)/bytecode
 export HYPOTHESIS_STORAGE_DIRECTORY := $(CACHE)/hypothesis
 
-.PHONY: help demo lab docs bench expected test unit integration molecule $(SCENARIOS) lint sanity lock tools
+.PHONY: help demo lab docs bench expected test unit sweeps integration molecule $(SCENARIOS) lint sanity lock tools
 
 help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -29,10 +29,13 @@ demo: tools ## Run the collection against a simulated fleet on a real control pl
 lab: tools ## Open a shell in the demo's lab; leaving it stops the lab
 	@python -m tests.lab tests/lab/demo.yml -- sh tests/lab/shell.sh
 
-test: unit integration molecule ## Run every test
+test: unit sweeps integration molecule ## Run every test
 
 unit: tools ## Run the unit tests, in seconds
-	python -m pytest -q -n auto --maxprocesses 4 --dist worksteal tests/unit
+	python -m pytest -q -n auto --maxprocesses 4 --dist worksteal -m "not sweep" tests/unit
+
+sweeps: tools ## Run the unit tests that try thousands of random fleets and damaged replies
+	python -m pytest -q -n auto --maxprocesses 4 --dist worksteal -m sweep tests/unit
 
 integration: tools $(AWX) $(GENERAL) ## Run the tests against the lab
 	python -m pytest -q -n auto --maxprocesses 4 --dist worksteal tests/integration

@@ -12,6 +12,8 @@ from tests.lab.bmc import build_server
 from tests.lab.bmc.parts import PARTS, with_failures
 from tests.unit.bmc.support import SYSTEM, read
 
+pytestmark = pytest.mark.sweep
+
 GENERATIONS = [4, 5, 6, None]
 JUNK = [None, True, -1, 1e999, 10**30, "", "junk", "{{ 7 * 7 }}", [], [None], ["junk"], {}, {"junk": []}]
 DELETE = object()

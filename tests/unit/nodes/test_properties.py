@@ -1,11 +1,14 @@
 """Laws that hold for any fleet, inventory and history."""
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from plugins.module_utils._bmc.facts import Facts
 from plugins.module_utils._model.node import Taint
 from tests.unit.nodes.world import BAD_STORAGE, FENCE_RULE, HOUR, World
+
+pytestmark = pytest.mark.sweep
 
 NAMES = "abcde"
 FOREIGN_TAINT = Taint("theirs", "1", "NoExecute", "2026-01-01T00:00:00Z")

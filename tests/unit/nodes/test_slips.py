@@ -265,6 +265,7 @@ SELECTORS = [{"role": "storage"}, {"tier": "1"}, {"fast": "1"}, {"health": "OK"}
 some_names = st.sets(st.sampled_from(NAMES), min_size=1) | st.just(set(NAMES))
 
 
+@pytest.mark.sweep
 @settings(max_examples=300, deadline=None, derandomize=True, database=None)
 @given(
     slip=st.sampled_from(SLIPS),
