@@ -17,6 +17,7 @@ from ..errors import BUSY_MESSAGES, BmcError, ResourceError, setting
 from ..libraries import require
 from .channel import Channel, Reply
 
+_HEADERS = {"Accept": "application/json", "User-Agent": "metalpool.k8s"}
 _PASSWORD_EXPIRED = "PasswordChangeRequired"
 _MESSAGE_ID = re.compile(rb'"MessageI[dD]"\s*:\s*"[\w.:]{0,80}?([A-Za-z]\w{0,60})"')
 
@@ -26,16 +27,13 @@ class RedfishClient:
         self._channel = channel
         self._address = address
         self._http_error = require("sushy.exceptions", "sushy", "Reading a BMC").HTTPError
-        self._connector = require("sushy.connector", "sushy", "Reading a BMC").Connector(f"https://{address}")
+        origin = f"https://{address}"
+        self._connector = require("sushy.connector", "sushy", "Reading a BMC").Connector(origin)
         # sushy has no public way to choose the transport, or to keep a connection open.
-        session = getattr(self._connector, "_session", None)
-        if not isinstance(session, require("requests", "requests", "Reading a BMC").Session):
+        if not hasattr(self._connector, "_session"):
             remedy = f"Install one that can: {sys.executable} -m pip install sushy==5.14.0"
             raise BmcError("dependency", f"This sushy cannot use our connection to the BMC. {remedy}")
-        session.trust_env = False
-        session.headers.clear()
-        session.headers.update({"Accept": "application/json", "User-Agent": "metalpool.k8s"})
-        session.mount("https://", _Adapter(channel))
+        self._connector._session = _Transport(channel, origin)
 
     def request(self, method: str, link: str, headers: Mapping[str, str | None], data: object = None) -> Reply:
         response = self.respond(method, link, headers, data)
@@ -45,7 +43,7 @@ class RedfishClient:
         """The reply as `requests` has it, which is what sushy's resources read."""
         path = self._channel.local_path(link)
         try:
-            return getattr(self._connector, method.lower())(path, data, dict(headers), allow_redirects=False, **more)
+            return getattr(self._connector, method.lower())(path, data, dict(headers), **more)
         except self._http_error as error:
             if error.code == _PASSWORD_EXPIRED:
                 raise BmcError(
@@ -57,23 +55,23 @@ class RedfishClient:
             raise ResourceError(path, reason, status=error.status_code, code=error.code) from None
 
 
-class _Adapter:
-    """A transport adapter for `requests`, which sushy is built on."""
+class _Transport:
+    """In place of sushy's `requests.Session`, which spends about as much CPU on preparing a request as on sending."""
 
-    def __init__(self, channel: Channel) -> None:
+    def __init__(self, channel: Channel, origin: str) -> None:
         self._channel = channel
+        self._origin = origin
         self._new_response = require("requests", "requests", "Reading a BMC").Response
 
-    def send(self, request: Any, **options: object) -> object:
-        reply = self._channel.request(request.method, request.path_url, request.headers, request.body)
+    def request(self, method: str, url: str, *, headers: Mapping[str, str], **options: object) -> object:
+        path = self._channel.local_path(url.removeprefix(self._origin))
+        body = None if options["json"] is None else json.dumps(options["json"]).encode()
+        reply = self._channel.request(method, path, {**_HEADERS, **headers}, body if method == "GET" else body or b"")
         response = self._new_response()
-        response.request, response.url, response.status_code = request, request.url, reply.status
+        response.url, response.status_code = url, reply.status
         response.headers.update(reply.headers)
         response.raw = io.BytesIO(reply.body if reply.status < 400 else _standard_error(reply.body))
         return response
-
-    def close(self) -> None:
-        self._channel.close()
 
 
 def _standard_error(body: bytes) -> bytes:
