@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import queue
+import sys
 import threading
 import traceback
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,6 +23,7 @@ from .transport.logins import LoginGate
 from .transport.session import open_session
 from .transport.tls import TlsContexts
 
+_TURN_SECONDS = 0.1
 _Reading = dict[str, Any] | ReadError
 _Target = TypeVar("_Target", bound=Endpoint)
 
@@ -71,13 +74,24 @@ def visit_all(
 ) -> Readings:
     """`visit` also gets the event that says when the run has been cancelled."""
     cancelled = threading.Event()
-    with deferred_signals() as signals, ThreadPoolExecutor(workers, thread_name_prefix="bmc") as pool:
+    with deferred_signals() as signals, _long_turns(), ThreadPoolExecutor(workers, thread_name_prefix="bmc") as pool:
         try:
             futures = {server.name: pool.submit(visit, server, cancelled) for server in scattered(servers)}
             _wait(futures.values(), signals, progress)
         finally:
             cancelled.set()
     return Readings.of({server.name: _outcome(futures[server.name]) for server in servers})
+
+
+@contextmanager
+def _long_turns() -> Iterator[None]:
+    """Each thread that waits for the interpreter wakes every 5 ms to ask for it, which for hundreds is costly."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(_TURN_SECONDS)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def scattered(servers: Sequence[_Target]) -> list[_Target]:

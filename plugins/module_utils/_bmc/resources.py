@@ -57,7 +57,7 @@ def within_nesting_limit(path: str, resource: Resource) -> Resource:
 
 def mapping(node: object, *keys: str) -> Resource:
     value = dig(node, *keys)
-    return value if isinstance(value, Mapping) else {}
+    return value if value is not None and isinstance(value, (dict, Mapping)) else {}
 
 
 def sequence(node: object, *keys: str) -> list[object]:

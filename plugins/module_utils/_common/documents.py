@@ -56,5 +56,7 @@ def check_shape(value: Any, shape: Any, where: str) -> None:
 def dig(tree: object, *keys: str) -> Any:
     """None where any step of the way is missing, or no mapping."""
     for key in keys:
-        tree = tree.get(key) if isinstance(tree, (dict, Mapping)) else None  # The first is far quicker to ask.
+        if tree is None or not isinstance(tree, (dict, Mapping)):  # Asking for a Mapping is slow, so it comes last.
+            return None
+        tree = tree.get(key)
     return tree

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from ..._common.values import as_switch
 from ..errors import ResourceError
@@ -52,8 +52,11 @@ class BiosSettings:
 
     def find(self, names: tuple[str, ...]) -> str | None:
         """This BIOS's own name for a setting."""
-        plain = {alias: name for name in self.values for alias in _plain_names(name)}
-        return next((plain[name] for name in names if name in plain), None)
+        return next((self._own_names[name] for name in names if name in self._own_names), None)
+
+    @cached_property
+    def _own_names(self) -> dict[str, str]:
+        return {alias: name for name in self.values for alias in _plain_names(name)}
 
 
 def bios_link(machine: Machine) -> object:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import Protocol
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, TypeVar, cast
 
 from ..._common.documents import dig
 from ..errors import BmcError, ResourceError, setting
@@ -23,6 +24,7 @@ _EARLY_BOOT = (
 )
 # vAuxDeviceDiscoveryComplete covers only what iLO sees of a server that is off.
 _DISCOVERED = ("Complete", "vMainDeviceDiscoveryComplete")
+_Found = TypeVar("_Found")
 
 
 class Readable(Protocol):
@@ -46,6 +48,13 @@ class Machine:
     spare_ports: tuple[str, ...] = ()
     is_root_fresh: bool = False  # A kept session's is as old as its login.
     reads_hardware: bool = False  # Then the list of PCI devices costs no request of its own.
+    _found: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def once(self, read: Callable[[Machine], _Found]) -> _Found:
+        """For what several facts are drawn from. They share the result, so leave it unchanged."""
+        if read not in self._found:
+            self._found[read] = read(self)
+        return cast("_Found", self._found[read])
 
     @property
     def is_ilo4(self) -> bool:

@@ -35,7 +35,7 @@ def read_gpus(machine: Machine) -> Gpu:
     if machine.why_devices_incomplete:
         return Gpu()
     if related(machine.hpe, "PCIDevices") is not None:
-        devices = _hpe_devices(machine)
+        devices = machine.once(_hpe_devices)
         return _tally(machine, devices, [_is_gpu(_hpe_chip(device)) for device in devices])
     if machine.is_ilo:
         return Gpu()  # iLO 5 lists no GPU under Processors.
@@ -131,7 +131,7 @@ def _hpe_devices(machine: Machine) -> list[Resource]:
 
 def _storage_devices(machine: Machine) -> list[Resource] | None:
     """None if there may be more, or if one doesn't say what kind it is."""
-    every = _hpe_devices(machine)
+    every = machine.once(_hpe_devices)
     found = [device for device in every if count(device, "ClassCode") in (None, _STORAGE_CLASS)]
     is_vague = any(count(device, key) is None for device in found for key in ("ClassCode", "SubclassCode"))
     return None if is_vague or not every else found

@@ -68,7 +68,7 @@ class StorageSurvey:
 def read_storage(machine: Machine) -> Storage:
     if machine.why_storage_incomplete:
         return Storage()
-    survey = _survey(machine)
+    survey = machine.once(_survey)
     if not survey.controllers:
         return Storage()  # The BMC is blind to some disks, so seeing no controller is not seeing no disks.
     hdd, ssd, nvme = (
@@ -82,7 +82,7 @@ def read_storage(machine: Machine) -> Storage:
 
 
 def storage_health(machine: Machine) -> Component:
-    evidence = _survey(machine).evidence
+    evidence = list(machine.once(_survey).evidence)
     for storage in _subsystems(machine).members:
         controllers = machine.browser.members(related(storage, "Controllers")).if_offered()
         evidence += [*map(_observe_controller, controllers.members), Component(problem=controllers.problem)]
@@ -95,7 +95,7 @@ def storage_health(machine: Machine) -> Component:
 
 def failing_drives(machine: Machine) -> Component:
     """The drives that have failed or are about to, of which iLO's summary may say nothing."""
-    return combine(_survey(machine).failing)
+    return combine(machine.once(_survey).failing)
 
 
 def _survey(machine: Machine) -> StorageSurvey:
