@@ -8,6 +8,7 @@ from .._common.text import counted, some, table
 from .._model.maintenance import describe_out, is_out
 from .._model.marks import DEGRADED, HARDWARE, HEALTH, STATUSES, UNKNOWN
 from .node_changes import NodeChanges
+from .planning.changes import Edit
 from .planning.survey import Survey
 from .settings import Policy
 
@@ -78,9 +79,9 @@ def _entry(node: NodeChanges, policy: Policy, whole: bool) -> _Entry:
 
 
 def _news(node: NodeChanges, whole: bool) -> Iterator[str]:
-    hardware = [edit for edit in node.edits if HARDWARE in (edit.source, edit.source_before)]
+    hardware = [edit for edit in node.edits if _is_hardware(edit)]
     folded = hardware if len(hardware) > _FEW and not whole else []
-    yield from (str(edit) for edit in node.edits if edit not in folded)
+    yield from (str(edit) for edit in node.edits if not (folded and _is_hardware(edit)))
     if folded:
         yield f"{len(folded)} hardware labels {'removed' if all(edit.after is None for edit in folded) else 'set'}"
     yield from node.events
@@ -92,6 +93,10 @@ def _news(node: NodeChanges, whole: bool) -> Iterator[str]:
         yield from node.draft.declaration.notes
         if node.draft.host.error:
             yield "its BMC could not be read"
+
+
+def _is_hardware(edit: Edit) -> bool:
+    return HARDWARE in (edit.source, edit.source_before)
 
 
 def _rows(names: Sequence[str], entry: _Entry) -> Iterator[list[str]]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..._common.documents import dig
 from ..._model.marks import CUSTOM, DEGRADED, HARDWARE, HEALTH, OK, POOL, RULES, SECURITY, STATUSES, Mark, value_on
@@ -19,8 +20,7 @@ NOTHING_WRONG, UNREADABLE, FROM_FACT = "the BMC reports nothing wrong", "the BMC
 _EMPTY = '""'
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     """A mark's new value, or its new source. None stands for a missing mark, and for one that is not ours.
 
     An `ordered` one cannot be a slip. `daemon_sets` are those whose pod it would take off the Node. `doubt` says
@@ -101,7 +101,7 @@ class Classifier:
     undecided: Collection[Mark]
 
     def classified(self) -> tuple[Edit, ...]:
-        edits = [self._classify(replace(edit, ordered=self._is_ordered(edit))) for edit in self.edits]
+        edits = [self._classify(edit._replace(ordered=self._is_ordered(edit))) for edit in self.edits]
         if not any(edit.change == STATUS for edit in edits):
             return tuple(edits)
 
@@ -109,7 +109,7 @@ class Classifier:
         def is_tied(edit: Edit) -> bool:
             return edit.source_before == RULES and edit.before is not None and edit.alters and not edit.mark.effect
 
-        return tuple(replace(edit, change=STATUS) if is_tied(edit) else edit for edit in edits)
+        return tuple(edit._replace(change=STATUS) if is_tied(edit) else edit for edit in edits)
 
     def _classify(self, edit: Edit) -> Edit:
         mark, source = edit.mark, edit.source or edit.source_before
@@ -119,16 +119,16 @@ class Classifier:
             is_old = new_key not in self.record.marks or mark in self.record.old_keys
             is_fault = source in STATUSES and edit.before == OK and self._after(new_key) != OK
             if is_old or source in STATUSES:
-                return replace(edit, change=STATUS if is_fault else OLD_KEY, disruptive=is_old or is_fault)
+                return edit._replace(change=STATUS if is_fault else OLD_KEY, disruptive=is_old or is_fault)
         if mark == Mark(self.policy.pool_label):
-            return replace(edit, change=MOVE, disruptive=edit.alters and bool(edit.before))
+            return edit._replace(change=MOVE, disruptive=edit.alters and bool(edit.before))
         doubt = self._doubt(edit) if mark.blocks and edit.after is None and self._may_be_faulty(edit) else None
         if source == POOL or mark.blocks:
             change = MOVE if source == POOL else UNFENCE if doubt else FENCE
-            return replace(edit, change=change, disruptive=gains_taint, doubt=doubt)
+            return edit._replace(change=change, disruptive=gains_taint, doubt=doubt)
         is_status = source in STATUSES or (not mark.effect and mark.key in self.policy.status_labels.values())
         if is_status and edit.before == OK and edit.alters:
-            return replace(edit, change=STATUS, disruptive=True)
+            return edit._replace(change=STATUS, disruptive=True)
         return edit
 
     def _new_key(self, edit: Edit) -> Mark | None:

@@ -31,14 +31,14 @@ def weighed(draft: Draft, workloads: Workloads) -> Draft:
         blamed = [each for each in lost if edit.alters and not edit.mark.effect and edit.mark.key in _keys(each)]
         with_pod = tuple(str(each) for each in blamed if (each.namespace, "DaemonSet", each.name) in running)
         counts = edit.disruptive or (bool(with_pod) and not edit.ordered)
-        return replace(edit, change=edit.change or LABEL, disruptive=counts, daemon_sets=with_pod) if blamed else edit
+        return edit._replace(change=edit.change or LABEL, disruptive=counts, daemon_sets=with_pod) if blamed else edit
 
     edits = list(map(weigh, draft.edits))
     # A renamed key waits whole. With the new one written, the next run would take the old one's removal for an order.
     doubted = (edit for edit in edits if edit.daemon_sets and edit.disruptive and edit.after is None)
     renamed = {edit.source_before: edit.change for edit in doubted if edit.source_before not in STATUSES}
     tied = (
-        replace(each, change=each.change or renamed.get(each.source)) if each.adds_label else each for each in edits
+        each._replace(change=each.change or renamed.get(each.source)) if each.adds_label else each for each in edits
     )
     return replace(draft, edits=tuple(tied))
 
@@ -52,7 +52,7 @@ def _with_pool_labels(draft: Draft, workloads: Workloads) -> Draft:
     # By the time of the write, a drain has taken those pods away. Its cordon still shows.
     if not (draft.node.cordoned or displaced(workloads, draft.node, with_marks(draft.node, doubted))):
         return draft
-    counted = (replace(edit, disruptive=True) if edit.mark in doubted else edit for edit in draft.edits)
+    counted = (edit._replace(disruptive=True) if edit.mark in doubted else edit for edit in draft.edits)
     return replace(draft, edits=tuple(counted))
 
 
