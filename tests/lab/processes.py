@@ -2,6 +2,7 @@
 
 import ctypes
 import fcntl
+import os
 import secrets
 import signal
 import socket
@@ -34,7 +35,7 @@ def daemon(command, log_path):
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            env={},
+            env={name: os.environ[name] for name in ("GOGC",) if name in os.environ},
             start_new_session=True,
             preexec_fn=die_with_parent,
         )
