@@ -89,7 +89,8 @@ def shown_fingerprint(server: Endpoint, contexts: TlsContexts, deadline: Deadlin
 
 
 def _no_handshake(server: Endpoint, error: OSError) -> BmcError:
-    if isinstance(error, ssl.SSLEOFError | ConnectionError):
+    # Debian 12's Python raises the second where later ones raise the first.
+    if isinstance(error, ssl.SSLEOFError | ssl.SSLZeroReturnError | ConnectionError):
         return connection_lost(server, error)
     remedy = (
         f"Check that {setting('address')} names an HTTPS port with TLS 1.2 or later. "
