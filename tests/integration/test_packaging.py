@@ -80,8 +80,9 @@ def test_the_tarball_is_lean_and_galaxy_importer_accepts_it(tmp_path):
     tarball = build(tmp_path)
     with tarfile.open(tarball) as archive:
         names = archive.getnames()
-        # The importer gives ansible-lint a path on which it finds no playbook by its full name, as awx/ imports them.
-        archive.extractall(tmp_path / "path/ansible_collections/metalpool/k8s", filter="data")
+    # The importer gives ansible-lint a path on which it finds no playbook by its full name, as awx/ imports them.
+    (unpacked := tmp_path / "path/ansible_collections/metalpool/k8s").mkdir(parents=True)
+    run(f"tar -xzf {tarball}", unpacked)
     assert [name for name in names if re.match(r"\.|tests|extensions/molecule|.*__pycache__", name)] == []
     folders = ("awx", "ci", "deploy", "extensions/eda", "inventories", "rbac")
     to_copy = [path for folder in folders for path in (ROOT / folder).rglob("*")]
