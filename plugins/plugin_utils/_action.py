@@ -41,7 +41,11 @@ WRITTEN = "written"
 
 @values.kind("dict")
 def validated_connection(value: object) -> dict[str, Any]:
-    result = ArgumentSpecValidator(CONNECTION_OPTIONS).validate(values.mapping(values.tree(value), CONNECTION_NAMES))
+    given, options = values.mapping(values.tree(value), CONNECTION_NAMES), CONNECTION_OPTIONS
+    if isinstance(path := given.get("kubeconfig"), str) and {"{", "\n"}.isdisjoint(path):
+        # The newest Ansible masks a no_log value in all output, and the commands that we suggest name this path.
+        options = options | {"kubeconfig": options["kubeconfig"] | {"no_log": False}}
+    result = ArgumentSpecValidator(options).validate(given)
     if result.error_messages:
         raise InvalidValueError("; ".join(result.error_messages))
     return dict(result.validated_parameters)

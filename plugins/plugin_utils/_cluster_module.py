@@ -27,7 +27,8 @@ class ClusterModule(RunModule):
         if self.WRITES and is_first_time(repr((connection, place))):
             # A module can show nothing before it ends, and only the host that it runs on knows its cluster.
             nothing = {**connection, "label_selector": "metalpool.k8s/none", "pods": False}
-            if found := self._execute_module("metalpool.k8s.node_info", nothing, task_vars=task_vars).get("cluster"):
+            found = self._execute_module("metalpool.k8s.node_info", nothing, task_vars=task_vars).get("cluster")
+            if found and isinstance(found, dict):
                 say_cluster(found)
         result: dict[str, Any] = RunModule.run(self, tmp, task_vars)
         return result

@@ -1,5 +1,7 @@
 import os
+import tempfile
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -28,6 +30,13 @@ def cluster(_shared_cluster):
 @pytest.fixture
 def environment(cluster, tmp_path):
     return lab_environment(cluster.plane, tmp_path)
+
+
+@pytest.fixture
+def short_tmp():
+    """For TMPDIR. The newest Ansible keeps a socket there, whose path may have only 107 bytes."""
+    with tempfile.TemporaryDirectory() as directory:
+        yield Path(directory)
 
 
 @pytest.fixture

@@ -52,17 +52,16 @@ def test_awx_credentials_and_survey_text_suffice_and_no_secret_shows(lab, tmp_pa
         assert secret not in run.output + commands.read_text()
 
 
-def test_a_cancelled_job_leaves_no_lock_and_no_credentials(lab, tmp_path):
+def test_a_cancelled_job_leaves_no_lock_and_no_credentials(lab, short_tmp):
     stuck_hook = {"chart_values": {"migrate": True, "image": "registry.example.com/missing"}, "chart_unplaced": "Job/*"}
-    (tmp_path / "tmp").mkdir()
-    environment = lab.environment | {"TMPDIR": str(tmp_path / "tmp")}
+    environment = lab.environment | {"TMPDIR": str(short_tmp)}
     process = start_playbook(environment, PLAYBOOK, "-e", json.dumps(lab.vars | stuck_hook))
     wait_for(lambda: lab.api.list("jobs", lab.namespace), "Helm to start its hook")
-    assert list((tmp_path / "tmp").glob("metalpool-*"))
+    assert list(short_tmp.glob("metalpool-*"))
     process.terminate()
     finish(process)
 
-    wait_for(lambda: not list((tmp_path / "tmp").glob("metalpool-*")), "the private files to go")
+    wait_for(lambda: not list(short_tmp.glob("metalpool-*")), "the private files to go")
     assert lab.revisions() == {"web.v1": "failed"}
     assert lab.converge()["changed"]
 

@@ -3,6 +3,7 @@ import json
 import subprocess
 
 from tests.integration.report.showcase import DRIVER, FENCE, build_showcase
+from tests.lab import binaries
 from tests.lab.accounts import act_as
 from tests.lab.bmc import build_server
 from tests.lab.bmc.trees import system_of
@@ -137,6 +138,18 @@ def test_every_suggested_command_works_when_pasted(fleet, tmp_path):
     assert "kubernetes.io/hostname=down" in outputs["down", "not_ready"]
     assert "1 machine, 1 unreadable" in outputs["silent", "unreadable"]
     assert path.read_text() == written
+
+
+def test_the_newest_ansible_leaves_the_kubeconfigs_path_in_a_suggested_command(fleet):
+    kubeconfig = fleet.environment.pop("KUBECONFIG")
+    fleet.vars["metalpool_cluster"] = {"kubeconfig": kubeconfig}
+    fleet.environment["PATH"] = f"{binaries.newest_ansible()}:{fleet.environment['PATH']}"
+    fleet.add_vm("down")
+    fleet.cluster.set_ready("down", False)
+
+    run = fleet.run(playbook=REPORT)
+
+    assert run.says(f"env KUBECONFIG={kubeconfig} kubectl"), run
 
 
 def test_a_large_fleet_is_counted_unless_more_is_asked_for(fleet):
