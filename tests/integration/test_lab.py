@@ -23,19 +23,18 @@ def programs_under(directory):
 
 
 @pytest.mark.parametrize("signum", [signal.SIGINT, signal.SIGKILL])
-def test_it_ignores_the_users_cluster_and_stops_all_that_it_started(tmp_path_factory, signum):
-    scratch = tmp_path_factory.mktemp("l")  # Short, since it holds a Unix socket.
-    foreign = {"KUBECONFIG": "/missing", "K8S_AUTH_HOST": "https://127.0.0.1:1", "TMPDIR": str(scratch)}
+def test_it_ignores_the_users_cluster_and_stops_all_that_it_started(short_tmp, signum):
+    foreign = {"KUBECONFIG": "/missing", "K8S_AUTH_HOST": "https://127.0.0.1:1", "TMPDIR": str(short_tmp)}
     script = 'echo "$K8S_AUTH_HOST$(kubectl get node vm1 -o name)"; exec sleep 600'
     command = [sys.executable, "-m", "tests.lab", "tests/lab/demo.yml", "--", "sh", "-c", script]
     with subprocess.Popen(command, cwd=ROOT, env=os.environ | foreign, stdout=subprocess.PIPE, text=True) as lab:
         try:
             assert lab.stdout.readline() == "node/vm1\n"
-            assert len(programs_under(scratch)) >= 4
+            assert len(programs_under(short_tmp)) >= 4
         finally:
             lab.send_signal(signum)
-    wait_for(lambda: not programs_under(scratch), "the lab's programs to end", timeout=20)
-    assert signum == signal.SIGKILL or not list(scratch.glob("metalpool-lab-*"))
+    wait_for(lambda: not programs_under(short_tmp), "the lab's programs to end", timeout=20)
+    assert signum == signal.SIGKILL or not list(short_tmp.glob("metalpool-lab-*"))
 
 
 def test_the_demo_shows_what_it_claims():
