@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
 
@@ -40,9 +40,17 @@ class FleetAction(ControllerAction):
 
     @contextmanager
     def open_fleet(
-        self, inventory: Inventory, problems: Problems, sources: frozenset[str], writes: bool = True
+        self,
+        inventory: Inventory,
+        problems: Problems,
+        sources: frozenset[str],
+        writes: bool = True,
+        logouts: ExitStack | None = None,
     ) -> Iterator[tuple[Client, Fleet, Access]]:
-        """Raises for everything in `problems`, so a caller checks its own variables first."""
+        """Raises for everything in `problems`, so a caller checks its own variables first.
+
+        One that does not go back to the BMCs may give `logouts`, and so get on with its work while they log out.
+        """
         names = (*names_of(*_FOR_ALL, Host, *MARKS, ADDRESS), *FOREIGN_VARIABLES, "bmc_via")
         given = {name: inventory.variables(name, names) for name in inventory.play_hosts}
         settings = Variables(inventory.shared(given, names_of(*_FOR_ALL)), problems)
@@ -54,7 +62,7 @@ class FleetAction(ControllerAction):
         servers = _servers(inventory, [host for host in hosts if host.name in read], settings)
         if key := settings.get(STARTUP_TAINT):
             refuse_permanent_use(settings, key, policy, ((host.name, host.marks) for host in hosts))
-        routes = self._routes(settings)
+        routes = replace(self._routes(settings), logouts=logouts)
         whole = WholeInventory(
             inventory.all_hosts, cache(partial(other_hosts, outside, policy)), bool(access.cluster_id)
         )

@@ -50,7 +50,7 @@ class NodesAction(PlanningAction, FleetAction):
         digest = Variables(inventory.variables(first, [APPLY_DIGEST.name]), problems).get(APPLY_DIGEST)
         if digest:
             self.plan_again_after_failure(APPLY_DIGEST.name)
-        client, fleet, access = opened.enter_context(self.open_fleet(inventory, problems, sources))
+        client, fleet, access = opened.enter_context(self.open_fleet(inventory, problems, sources, logouts=opened))
         if meant != sources and differs(fleet, replace(fleet.policy, sources=meant), fleet.hosts, client):
             hints = "; ".join(f"{tag} is no tag: did you mean {right}?" for tag, right in slips.items())
             raise MetalpoolError(f"Nothing was written, since a misspelt tag would change the plan. {hints}")

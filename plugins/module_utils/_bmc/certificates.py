@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 
 from .fleet import Readings, visit_all
 from .settings import Endpoint
@@ -16,7 +17,7 @@ def read_certificates(
 ) -> Readings:
     contexts = TlsContexts()
 
-    def read(endpoint: Endpoint, cancelled: threading.Event) -> dict[str, str]:
+    def read(endpoint: Endpoint, cancelled: threading.Event, leaving: ExitStack) -> dict[str, str]:
         return {"fingerprint": shown_fingerprint(endpoint, contexts, Deadline(endpoint.timeout, cancelled))}
 
     return visit_all(endpoints, read, workers, progress)

@@ -9,7 +9,7 @@ import threading
 import traceback
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -49,38 +49,64 @@ def read_servers(
     workers: int = WORKERS.unset,
     sections: Collection[str] = ALL_SECTIONS,
     progress: Callable[[int, int], None] | None = None,
+    logouts: ExitStack | None = None,
 ) -> Readings:
-    """`progress` is called on this thread, with the number of servers done and the number in all."""
+    """`progress` is called on this thread, with the number of servers done and the number in all.
+
+    Given `logouts`, it returns as soon as the facts are in, and closing that stack waits for the last logout.
+    """
     if unknown := set(sections) - set(ALL_SECTIONS):
         raise ValueError(f"unknown sections: {', '.join(sorted(unknown))}")
     contexts = TlsContexts()
     gates = {(server.username, server.password): LoginGate() for server in servers}
 
-    def read(server: Server, cancelled: threading.Event) -> _Reading:
+    def read(server: Server, cancelled: threading.Event, leaving: ExitStack) -> _Reading:
+        gate = gates[server.username, server.password]
         try:
-            with open_session(server, contexts, gates[server.username, server.password], cancelled) as session:
-                return read_facts(session, server, sections).as_json()
+            session = leaving.enter_context(open_session(server, contexts, gate, cancelled))
+            return read_facts(session, server, sections).as_json()
         except ResourceError as error:
             return unusable(server, error)
 
-    return visit_all(servers, read, workers, progress)
+    return visit_all(servers, read, workers, progress, logouts)
 
 
 def visit_all(
     servers: Sequence[_Target],
-    visit: Callable[[_Target, threading.Event], _Reading],
+    visit: Callable[[_Target, threading.Event, ExitStack], _Reading],
     workers: int,
     progress: Callable[[int, int], None] | None,
+    logouts: ExitStack | None = None,
 ) -> Readings:
-    """`visit` also gets the event that says when the run has been cancelled."""
-    cancelled = threading.Event()
-    with deferred_signals() as signals, _long_turns(), ThreadPoolExecutor(workers, thread_name_prefix="bmc") as pool:
+    """`visit` also gets the event that tells of a cancelled run, and a stack for what is to follow its result."""
+    cancelled, pool = threading.Event(), ThreadPoolExecutor(workers, thread_name_prefix="bmc")
+    futures = {server.name: Future[_Reading]() for server in servers}
+
+    def attend(server: _Target) -> None:
+        with ExitStack() as leaving:
+            try:
+                futures[server.name].set_result(visit(server, cancelled, leaving))
+            except BaseException as error:
+                futures[server.name].set_exception(error)
+                raise
+
+    with deferred_signals() as signals, _long_turns(), ExitStack() as unfinished:
+        unfinished.callback(_finish, pool)
         try:
-            futures = {server.name: pool.submit(visit, server, cancelled) for server in scattered(servers)}
+            for server in scattered(servers):
+                pool.submit(attend, server)
             _wait(futures.values(), signals, progress)
         finally:
             cancelled.set()
-    return Readings.of({server.name: _outcome(futures[server.name]) for server in servers})
+            pool.shutdown(wait=False)
+        if logouts is not None and not signals:
+            logouts.push(unfinished.pop_all())
+    return Readings.of({name: _outcome(future) for name, future in futures.items()})
+
+
+def _finish(pool: ThreadPoolExecutor) -> None:
+    with deferred_signals():
+        pool.shutdown()
 
 
 @contextmanager

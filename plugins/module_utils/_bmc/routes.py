@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeVar
 
@@ -47,9 +48,12 @@ def read_routed(
 
 @dataclass(frozen=True)
 class Routes:
+    """With `logouts`, a reading leaves the wait for its logouts on that stack."""
+
     start_module: StartModule
     workers: int
     progress: Callable[[str], None]
+    logouts: ExitStack | None = None
 
     def hardware(self, servers: Sequence[Server], sections: Collection[str]) -> Readings:
         ca_files = _ca_files([server for server in servers if server.via])
@@ -59,7 +63,9 @@ class Routes:
             return {"sections": sorted(sections), "ca_files": {path: ca_files[path] for path in paths if path}}
 
         def read_here(group: Sequence[Server]) -> Readings:
-            return read_servers(group, workers=self.workers, sections=sections, progress=self._announcer())
+            return read_servers(
+                group, workers=self.workers, sections=sections, progress=self._announcer(), logouts=self.logouts
+            )
 
         return self._gather(servers, read_here, "hardware_info", arguments)
 

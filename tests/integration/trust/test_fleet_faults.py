@@ -1,6 +1,7 @@
 """What the BMCs' faults do to the cluster, through the whole playbook."""
 
 import signal
+import time
 
 import pytest
 
@@ -59,3 +60,20 @@ def test_a_run_that_is_stopped_while_a_bmc_hangs_logs_out_and_writes_nothing(sig
         run = finish(process)
     wait_for(lambda: not bmc.sessions, "the logout", timeout=30)
     assert (run.code != 0, cluster.versions()) == (True, before), run
+
+
+@pytest.mark.parametrize("cancelled", [False, True])
+def test_the_labels_do_not_wait_for_a_logout_but_the_runs_end_does(cancelled, fleet, cluster):
+    bmc = fleet.add_server("slow")
+    bmc.inject("hang", on="DELETE", times=1)
+    process = fleet.start()
+    try:
+        wait_for(lambda: bmc.struck and "health" in cluster.labels("slow"), "the label")
+        if cancelled:
+            process.terminate()
+        time.sleep(1)  # Time for a run that would not wait to be gone.
+        bmc.hang_up()  # Only a logout that is still under way is sent again.
+    finally:
+        run = finish(process)
+    wait_for(lambda: not bmc.sessions, "the logout", timeout=10)
+    assert (run.code != 0) == cancelled, run

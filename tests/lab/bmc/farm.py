@@ -92,17 +92,17 @@ class Bmc(Service):
     def close(self):
         self.closed.set()
         self._listener.close()
-        self._hang_up()
+        self.hang_up()
 
     def restart(self):
         """Loses its sessions, and answers nobody for `host.times.bmc_restart`. The server runs on."""
         with self.lock:
             self._is_restarting = True
             self.sessions.clear()
-        self._hang_up()
+        self.hang_up()
         self.later(self.host.times.bmc_restart, lambda: setattr(self, "_is_restarting", False))
 
-    def _hang_up(self):
+    def hang_up(self):
         for connection in list(self._open):
             with contextlib.suppress(OSError):
                 socket.socket.shutdown(connection, socket.SHUT_RDWR)

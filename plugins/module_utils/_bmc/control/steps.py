@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -57,11 +58,11 @@ def take_step(server: Server, step: Step, uuid: str | None = None, *, check_mode
     """With a `uuid`, it refuses a BMC that is known to be another machine's."""
     sessions: list[Session] = []
 
-    def visit(server: Server, cancelled: threading.Event) -> dict[str, Any] | ReadError:
+    def visit(server: Server, cancelled: threading.Event, leaving: ExitStack) -> dict[str, Any] | ReadError:
         try:
-            with open_session(server, TlsContexts(), LoginGate(), cancelled) as session:
-                sessions.append(session)
-                return {"result": _Visit(session, server, uuid, check_mode).take(step)}
+            session = leaving.enter_context(open_session(server, TlsContexts(), LoginGate(), cancelled))
+            sessions.append(session)
+            return {"result": _Visit(session, server, uuid, check_mode).take(step)}
         except ResourceError as error:
             if error.status == 401:
                 return ReadError("busy", f"{server.address} ended the session. It may be restarting: try again.")

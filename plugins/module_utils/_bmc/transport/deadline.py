@@ -7,8 +7,8 @@ import time
 
 from ..errors import BmcError, setting
 
-# No call blocks for longer than this, so that a cancelled run stops promptly.
-_POLL_SECONDS = 0.25
+# No call blocks for longer than this, so that a cancelled run stops promptly. An iLO answers within one.
+_POLL_SECONDS = 0.5
 
 
 class Deadline:
