@@ -40,7 +40,7 @@ sweeps: tools ## Run the unit tests that try thousands of random fleets and dama
 	python -m pytest -q -n auto --maxprocesses 4 --dist worksteal -m sweep tests/unit
 
 integration: tools $(AWX) $(GENERAL) ## Run the tests against the lab
-	python -m pytest -q -n auto --maxprocesses 4 --dist worksteal tests/integration
+	python -m pytest -q -n 4 --dist worksteal tests/integration
 
 expected: tools $(AWX) ## Write the expected outputs anew, for review with git diff
 	UPDATE_EXPECTED=1 python -m pytest -q tests/integration/output/test_expected.py tests/integration/awx/test_jobs.py

@@ -86,7 +86,7 @@ def libraries(*specs):
 
 
 def _pip(python, *arguments):
-    subprocess.run([python, "-m", "pip", "install", "--quiet", *arguments], check=True)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", "--no-compile", *arguments], check=True)
 
 
 def _installed(*specs):
