@@ -41,7 +41,7 @@ class Installer:
         return None
 
     def _change(self, plan: ReleasePlan) -> None:
-        self._progress(str(plan))
+        self._progress(f"Starting to {plan.verb} {plan.release}")
         if plan.installed and plan.installed.is_locked:
             mark_failed(self._client, plan.installed)
         if plan.verb == "uninstall":
