@@ -57,8 +57,7 @@ def on_a_new_cluster():
 def measure():
     first, again, health, theirs, *counts = medians(on_a_new_cluster)
     requests, connections, health_requests, their_requests, their_connections = counts
-    # The lab's own has an NVMe disk beside its Smart Array.
-    model, allowed = (CAPTURE, 13) if has_shared() else ("the lab's iLO 5", 14)
+    model = CAPTURE if has_shared() else "the lab's iLO 5"
     return [
         beside(f"Read and label {SERVERS} servers", first, "redfish_info, reading only", theirs, at_least=20),
         beside("The same, --tags health", health, "redfish_info", theirs),
@@ -68,7 +67,7 @@ def measure():
             f"{requests} on {connections} connection",
             f"redfish_info {their_requests} on {their_connections}",
             f"{their_requests / requests:.1f}x fewer",
-            target(f"{allowed} on one", requests <= allowed and connections == 1),
+            target("13 on one", requests <= 13 and connections == 1),
         ),
         Row("The same, --tags health", str(health_requests), target=target("fewer", health_requests < requests)),
     ]

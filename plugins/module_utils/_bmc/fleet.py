@@ -112,6 +112,9 @@ def _finish(pool: ThreadPoolExecutor) -> None:
 @contextmanager
 def _long_turns() -> Iterator[None]:
     """Each thread that waits for the interpreter wakes every 5 ms to ask for it, which for hundreds is costly."""
+    if threading.current_thread() is not threading.main_thread():
+        yield  # The setting is the whole process's, so visits that overlap would not put it back.
+        return
     usual = sys.getswitchinterval()
     sys.setswitchinterval(_TURN_SECONDS)
     try:

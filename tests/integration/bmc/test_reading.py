@@ -1,6 +1,7 @@
 import functools
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -24,8 +25,8 @@ REQUESTS = {
     "dell-r750": (27, 24),
     "dmtf-rackmount1": (17, 14),
     "ilo5-dl325-gen10plus": (14, 11),
-    "ilo5-dl360-gen10plus": (12, 10),
-    "ilo5-dl385-gen10plusv2": (45, 43),
+    "ilo5-dl360-gen10plus": (13, 10),
+    "ilo5-dl385-gen10plusv2": (47, 44),
     "ilo5-xl675d-a100": (15, 12),
     "ilo6-dl380a-gen11": (11, 8),
     "ilo7-alletra4220-gen12": (8, 5),
@@ -57,14 +58,14 @@ def test_a_kept_session_shows_new_firmware_although_its_root_is_old(bmc, server_
 
 
 @pytest.mark.parametrize("name", ["ilo5-dl360-gen10plus", "ilo6-dl380a-gen11"])
-def test_spare_ports_keep_a_healthy_ilo_within_its_requests(name, farm, read):
+def test_unplugged_spare_ports_cost_one_more_request(name, farm, read):
     tree = load_capture(name)
     system_of(tree)["Oem"]["Hpe"]["AggregateHealthStatus"]["Network"]["Status"]["Health"] = "Warning"
     own_ports = [port for card in of_kind(tree, "HpeBaseNetworkAdapter") for port in card["PhysicalPorts"]]
     for port in (*own_ports, *of_kind(tree, "EthernetInterface")):
         port["LinkStatus"] = "LinkDown"
     bmc = farm.add(tree)
-    assert (read(bmc, spare_ports="*")["health"]["status"], bmc.requests <= 13) == ("OK", True)
+    assert (read(bmc, spare_ports="*")["health"]["status"], bmc.requests - REQUESTS[name][0]) == ("OK", 1)
 
 
 @pytest.mark.parametrize("generation", [4, 5, 6, 7, None])
@@ -155,3 +156,11 @@ def test_a_fleet_is_read_in_order_with_progress(farm, server_for):
     readings = read_servers([server_for(bmc) for bmc in bmcs], workers=8, progress=lambda *step: progress.append(step))
     assert [facts["uuid"] for facts in readings.servers.values()] == [bmc.uuid for bmc in bmcs]
     assert progress == [(done, 40) for done in range(1, 41)]
+
+
+def test_readings_that_overlap_leave_the_interpreter_as_it_was(farm, server_for):
+    usual = sys.getswitchinterval()
+    servers = [[server_for(farm.add(build_server("a"), latency=latency))] for latency in (0.02, 0.05)]
+    with ThreadPoolExecutor() as pool:
+        assert all(each.servers for each in pool.map(read_servers, servers))
+    assert sys.getswitchinterval() == usual

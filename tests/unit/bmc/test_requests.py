@@ -6,13 +6,12 @@ from plugins.module_utils._bmc.readers import reader, storage
 from tests.lab.bmc import build_server
 from tests.lab.bmc.parts import with_failures
 from tests.lab.bmc.trees import capture_names, load_capture
-from tests.unit.bmc.support import SYSTEM, messages, read
+from tests.unit.bmc.support import SYSTEM, aggregates, messages, outcome, read
 
 ROOT = "/redfish/v1"
 ARRAY = f"{SYSTEM}/smartstorage/arraycontrollers/1"
 ADAPTERS = f"{SYSTEM}/smartstorage/hostbusadapters"
 UNCONFIGURED = f"{ARRAY}/unconfigureddrives"
-CARD = f"{SYSTEM}/pcidevices/9"
 MODEL = "HPE Smart Array P408i-a SR Gen10"
 WORN = {"MediaType": "SSD", "InterfaceType": "SAS", "SerialNumber": "WORN", "SSDEnduranceUtilizationPercentage": 99}
 
@@ -46,14 +45,12 @@ def test_a_capture_reads_the_same_with_no_request_saved(name, monkeypatch):
     trees = [sound, with_failures(sound, {"disk": "Critical"})]
     facts = [read(tree) for tree in trees]
     monkeypatch.setattr(reader, "_bmc_in_root", lambda machine: None)
-    for proof in ("are_all_storage_cards", "_are_all_drives"):
-        monkeypatch.setattr(storage, proof, lambda machine, parts: False)
+    monkeypatch.setattr(storage, "_are_all_drives", lambda machine, drives: False)
     assert [read(tree) for tree in trees] == facts
 
 
 def test_what_other_replies_prove_is_not_asked_for(ilo5):
-    add_member(ilo5, f"{SYSTEM}/pcidevices", 10, {"Name": "NVMe Drive", "ClassCode": 1, "SubclassCode": 8})
-    assert asked_for(ilo5).isdisjoint({f"{ROOT}/managers/1", UNCONFIGURED, ADAPTERS})
+    assert asked_for(ilo5).isdisjoint({f"{ROOT}/managers/1", UNCONFIGURED})
 
 
 @pytest.mark.parametrize("generation", [5, 6, 7])
@@ -77,6 +74,13 @@ def test_the_manager_is_read_unless_the_root_names_one_ilo_and_its_version(gener
 
 
 DRIVE_DOUBTS = {
+    "an absent one there": lambda tree: [
+        tree.update({"/absent": {"@odata.id": "/absent", "Status": {"State": "Absent"}}}),
+        tree[f"{SYSTEM}/storage/1"]["Drives"].append({"@odata.id": "/absent"}),
+        tree[f"{SYSTEM}/storage/1"].pop("Drives@odata.count", None),
+    ],
+    "a fault in iLO's summary": lambda tree: aggregates(tree)["Storage"]["Status"].update(Health="Warning"),
+    "no summary": lambda tree: aggregates(tree).pop("Storage"),
     "no standard view": lambda tree: tree[f"{SYSTEM}/storage"].update({"Members": [], "Members@odata.count": 0}),
     "one more there": lambda tree: tree[f"{SYSTEM}/storage/1"]["Drives"].append({"@odata.id": f"{UNCONFIGURED}/7"}),
     "one fewer there": lambda tree: tree[f"{SYSTEM}/storage/1"]["Drives"].pop(),
@@ -100,34 +104,8 @@ def test_unconfigured_drives_are_read_unless_both_views_list_the_same_drives(dou
     assert "1% of its life left" in messages(read(ilo5)["health"])[0]
 
 
-def add_card(tree, **card):
-    add_member(tree, f"{SYSTEM}/pcidevices", 10, card)
-
-
-CARD_DOUBTS = {
-    "another card": lambda tree: add_card(tree, Name="Smart HBA H240", ClassCode=1, SubclassCode=7),
-    "a second of the model": lambda tree: add_card(tree, Name=MODEL, ClassCode=1, SubclassCode=7),
-    "a card without a class": lambda tree: add_card(tree, Name="Unknown"),
-    "another name": lambda tree: tree[CARD].update(Name="Storage Controller"),
-    "no names": lambda tree: [tree[CARD].pop("Name"), tree[ARRAY].pop("Model")],
-    "an unreadable card": lambda tree: tree[f"{SYSTEM}/pcidevices"]["Members"].append({"@odata.id": "/gone"}),
-    "no list": lambda tree: tree[SYSTEM]["Oem"]["Hpe"]["Links"].pop("PCIDevices"),
-    "no controller in either": lambda tree: [
-        tree[CARD].update(ClassCode=2),
-        tree[ARRAY]["Status"].update(State="Absent"),
-    ],
-    "discovery": lambda tree: tree[SYSTEM]["Oem"]["Hpe"]["DeviceDiscoveryComplete"].update(DeviceDiscovery="Busy"),
-}
-
-
-@pytest.mark.parametrize("doubt", CARD_DOUBTS)
-def test_host_bus_adapters_are_read_unless_every_storage_card_is_an_array_controller(doubt, ilo5):
+def test_a_drive_counts_behind_an_adapter_that_is_missing_from_the_pci_devices(ilo5):
     add_member(ilo5, ADAPTERS, 1, {"Links": {"Drives": {"@odata.id": f"{ADAPTERS}/1/diskdrives"}}})
     add_member(ilo5, f"{ADAPTERS}/1/diskdrives", 1, WORN)
-    CARD_DOUBTS[doubt](ilo5)
-    assert "1% of its life left" in messages(read(ilo5)["health"])[0]
-
-
-def test_health_alone_does_not_pay_for_the_list_of_cards(ilo5):
-    asked = asked_for(ilo5, sections=["health"])
-    assert (ADAPTERS in asked, f"{SYSTEM}/pcidevices" in asked) == (True, False)
+    status, [message] = outcome(ilo5)
+    assert (status, "1% of its life left" in message) == ("Degraded", True)

@@ -47,7 +47,6 @@ class Machine:
     is_only_host: bool
     spare_ports: tuple[str, ...] = ()
     is_root_fresh: bool = False  # A kept session's is as old as its login.
-    reads_hardware: bool = False  # Then the list of PCI devices costs no request of its own.
     _found: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def once(self, read: Callable[[Machine], _Found]) -> _Found:

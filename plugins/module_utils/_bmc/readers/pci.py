@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 from ..facts import Gpu
@@ -35,7 +34,7 @@ def read_gpus(machine: Machine) -> Gpu:
     if machine.why_devices_incomplete:
         return Gpu()
     if related(machine.hpe, "PCIDevices") is not None:
-        devices = machine.once(_hpe_devices)
+        devices = _hpe_devices(machine)
         return _tally(machine, devices, [_is_gpu(_hpe_chip(device)) for device in devices])
     if machine.is_ilo:
         return Gpu()  # iLO 5 lists no GPU under Processors.
@@ -52,17 +51,10 @@ def read_gpus(machine: Machine) -> Gpu:
 
 
 def count_nvme_devices(machine: Machine) -> int | None:
-    devices = _storage_devices(machine)
-    return None if devices is None else sum(map(_is_nvme, devices))
-
-
-def are_all_storage_cards(machine: Machine, controllers: Sequence[Resource]) -> bool:
-    """Whether the PCI devices show that the server has these disk controllers, and no others."""
-    models = [label(controller, "Model") for controller in controllers]
-    if not models or None in models or not machine.reads_hardware or machine.why_devices_incomplete:
-        return False
-    cards = [label(device, "Name") for device in _storage_devices(machine) or () if not _is_nvme(device)]
-    return Counter(cards) == Counter(models)
+    classes = [(count(device, "ClassCode"), count(device, "SubclassCode")) for device in _hpe_devices(machine)]
+    if not classes or any(None in pair for pair in classes if pair[0] in (None, _STORAGE_CLASS)):
+        return None
+    return classes.count((_STORAGE_CLASS, _NVME_SUBCLASS))
 
 
 def device_faults(machine: Machine) -> dict[str, Component]:
@@ -127,18 +119,6 @@ def _hpe_devices(machine: Machine) -> list[Resource]:
     # An array is a link to the collection, or on some firmware a link to each device.
     found = Listing.join(_devices_at(machine, item) for item in (link if isinstance(link, list) else [link]))
     return _all_or_none(found)
-
-
-def _storage_devices(machine: Machine) -> list[Resource] | None:
-    """None if there may be more, or if one doesn't say what kind it is."""
-    every = machine.once(_hpe_devices)
-    found = [device for device in every if count(device, "ClassCode") in (None, _STORAGE_CLASS)]
-    is_vague = any(count(device, key) is None for device in found for key in ("ClassCode", "SubclassCode"))
-    return None if is_vague or not every else found
-
-
-def _is_nvme(device: Resource) -> bool:
-    return count(device, "SubclassCode") == _NVME_SUBCLASS
 
 
 def _devices_at(machine: Machine, link: object) -> Listing:

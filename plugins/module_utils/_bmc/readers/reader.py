@@ -33,7 +33,7 @@ def read_facts(source: Readable, server: Server, sections: Collection[str]) -> F
 
 
 def facts_of(machine: Machine, source: Readable, server: Server, sections: Collection[str]) -> Facts:
-    machine = replace(machine, spare_ports=server.spare_ports, reads_hardware="hardware" in sections)
+    machine = replace(machine, spare_ports=server.spare_ports)
     system = machine.system
     facts = Facts(
         vendor=label(system, "Manufacturer") or label(machine.root, "Vendor"),

@@ -22,8 +22,8 @@ from .drives import (
 )
 from .machine import Machine
 from .parts import name_of
-from .pci import are_all_storage_cards, count_nvme_devices
-from .status import combine, observe, with_other_view
+from .pci import count_nvme_devices
+from .status import combine, health_of, observe, with_other_view
 
 
 @dataclass
@@ -124,13 +124,11 @@ def _survey_smart_storage(machine: Machine, survey: StorageSurvey) -> None:
     if link is None:
         return
     browser = machine.browser
-    arrays = survey.add_controllers(_smart_controllers(browser, link, "ArrayControllers"))
-    for array in arrays:
+    for array in survey.add_controllers(_smart_controllers(browser, link, "ArrayControllers")):
         _survey_smart_drives(machine, array, survey)
         survey.add_volumes(browser.members(related(array, "LogicalDrives") or {}))
-    if not are_all_storage_cards(machine, arrays):
-        for adapter in survey.add_controllers(_smart_controllers(browser, link, "HostBusAdapters")):
-            _survey_smart_drives(machine, adapter, survey)
+    for adapter in survey.add_controllers(_smart_controllers(browser, link, "HostBusAdapters")):
+        _survey_smart_drives(machine, adapter, survey)
 
 
 def _survey_smart_drives(machine: Machine, controller: Resource, survey: StorageSurvey) -> None:
@@ -143,16 +141,17 @@ def _survey_smart_drives(machine: Machine, controller: Resource, survey: Storage
 
 def _are_all_drives(machine: Machine, drives: Listing) -> bool:
     """Whether a standard Storage, which lists a controller's drives in use or not, has just these."""
+    if health_of(mapping(machine.hpe, "AggregateHealthStatus", "Storage")) != "OK":
+        return False  # A controller may have lost sight of the very drive that is at fault.
     browser, serials = machine.browser, _serials(drives)
     views = (browser.expanded(storage, "Drives") for storage in _subsystems(machine).members if is_present(storage))
     return bool(serials) and any(_serials(_new_drives(browser, view, set())) == serials for view in views)
 
 
 def _serials(drives: Listing) -> set[str | None]:
-    """Empty unless every drive can be told by its own."""
-    present = list(filter(is_present, drives.members))
-    serials = {label(drive, "SerialNumber") for drive in present}
-    return set() if drives.problem or None in serials or len(serials) < len(present) else serials
+    """Empty unless every drive is present, and can be told by its own."""
+    serials = {label(drive, "SerialNumber") for drive in filter(is_present, drives.members)}
+    return set() if drives.problem or None in serials or len(serials) < len(drives.members) else serials
 
 
 def _smart_controllers(browser: Browser, smart_storage: object, name: str) -> Listing:
