@@ -1,6 +1,8 @@
 # Every target installs what it needs under .cache/, without root.
 
 PYTHON ?= python3
+# Tests also wait, so two cores keep three of them busy.
+WORKERS ?= 3
 CACHE := $(CURDIR)/.cache
 VENV := $(CACHE)/venv
 LINK := .cache/collections/ansible_collections/metalpool/k8s
@@ -17,8 +19,10 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 unexport PYTHONDONTWRITEBYTECODE
 export PYTHONPYCACHEPREFIX := $(CACHE)/bytecode
 export HYPOTHESIS_STORAGE_DIRECTORY := $(CACHE)/hypothesis
-# The control plane and Helm trade memory for CPU in the tests. The benchmark leaves them as they come.
+# The tests are bound by CPU, which these save in the control plane, Helm and Ansible. The benchmark goes without them.
 integration molecule: export GOGC := 300
+integration molecule: export GOMAXPROCS := 1
+integration molecule: export PYTHONPATH := $(CURDIR)/tests/lab/startup
 
 .PHONY: help demo lab docs bench expected test unit sweeps integration molecule $(SCENARIOS) lint sanity lock tools
 
@@ -34,13 +38,13 @@ lab: tools ## Open a shell in the demo's lab; leaving it stops the lab
 test: unit sweeps integration molecule ## Run every test
 
 unit: tools ## Run the unit tests, in seconds
-	python -m pytest -q -n auto --maxprocesses 4 --dist worksteal -m "not sweep" tests/unit
+	python -m pytest -q -n $(WORKERS) --dist worksteal -m "not sweep" tests/unit
 
 sweeps: tools ## Run the unit tests that try thousands of random fleets and damaged replies
-	python -m pytest -q -n auto --maxprocesses 4 --dist worksteal -m sweep tests/unit
+	python -m pytest -q -n $(WORKERS) --dist worksteal -m sweep tests/unit
 
 integration: tools $(AWX) $(GENERAL) ## Run the tests against the lab
-	python -m pytest -q -n 4 --dist worksteal tests/integration
+	python -m pytest -q -n $(WORKERS) --dist worksteal tests/integration
 
 expected: tools $(AWX) ## Write the expected outputs anew, for review with git diff
 	UPDATE_EXPECTED=1 python -m pytest -q tests/integration/output/test_expected.py tests/integration/awx/test_jobs.py

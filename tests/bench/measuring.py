@@ -61,6 +61,7 @@ def empty_fleet():
         running_cluster(Path(scratch) / "cluster") as cluster,
         running_fleet(cluster, Path(scratch)) as fleet,
     ):
+        Path(fleet.environment["ANSIBLE_CONFIG"]).write_text("")  # Ansible is measured as it comes.
         yield fleet
 
 

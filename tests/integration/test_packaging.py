@@ -34,6 +34,7 @@ def fleet(tmp_path):
     shutil.copytree(binaries.CACHE / "collections" / CORE, tmp_path / "collections" / CORE)
     with running_lab(ROOT / "tests/lab/demo.yml") as running:
         del running.environment["ANSIBLE_CONFIG"]
+        running.environment.pop("PYTHONPATH", None)
         running.environment["ANSIBLE_COLLECTIONS_PATH"] = str(tmp_path / "collections")
         running.environment["ANSIBLE_GALAXY_SERVER"] = "http://127.0.0.1:1"
         yield running

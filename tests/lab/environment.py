@@ -12,8 +12,9 @@ _PROXIES = ("http_proxy", "https_proxy", "all_proxy")
 
 def lab_environment(plane, directory):
     """The caller's environment without their own cluster, BMC, proxy or Ansible settings."""
-    defaults = directory / "defaults.cfg"  # Empty, so that Ansible looks for no other, and runs as for a new user.
-    defaults.touch()
+    # With this one, Ansible looks for no other. It runs as for a new user, but spends less CPU on waiting for a task.
+    defaults = directory / "defaults.cfg"
+    defaults.write_text("[defaults]\ninternal_poll_interval = 0.02\n")
     inherited = {
         name: value
         for name, value in os.environ.items()

@@ -35,7 +35,7 @@ def daemon(command, log_path):
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            env={name: os.environ[name] for name in ("GOGC",) if name in os.environ},
+            env={name: os.environ[name] for name in ("GOGC", "GOMAXPROCS") if name in os.environ},
             start_new_session=True,
             preexec_fn=die_with_parent,
         )

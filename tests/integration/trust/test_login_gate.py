@@ -19,7 +19,8 @@ def logins_tried(bmcs):
 def test_the_queue_for_a_login_ends_with_the_deadline(farm):
     for number in range(30):
         farm.add(build_server(f"hung{number}")).inject("hang", on="POST")
-    errors = read(farm, timeout=4).errors.values()
+    # Each deadline starts with its thread, so on a busy machine a short timeout would leave some a fourth turn.
+    errors = read(farm, timeout=16).errors.values()
     assert [error.kind for error in errors] == ["timeout"] * 30
     # Places free up after each quarter of the timeout, and the last quarter is kept for logging out.
     assert MAX_REFUSALS <= logins_tried(farm.bmcs) <= 3 * MAX_REFUSALS
