@@ -110,7 +110,9 @@ async def _install(specs, prefix):
     import rattler
 
     records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, prefix, show_progress=False)
+    # kubernetes-server asks for the kubelet's package, which the lab never runs and which is slow to unpack.
+    needed = [record for record in records if record.name.normalized != "kubernetes-node"]
+    await rattler.install(needed, prefix, show_progress=False)
 
 
 if __name__ == "__main__":
