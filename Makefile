@@ -22,7 +22,7 @@ export HYPOTHESIS_STORAGE_DIRECTORY := $(CACHE)/hypothesis
 # The tests are bound by CPU, which these save in the control plane, Helm and Ansible. The benchmark goes without them.
 integration molecule: export GOGC := 300
 integration molecule: export GOMAXPROCS := 1
-integration molecule: export PYTHONPATH := $(CURDIR)/tests/lab/startup
+integration molecule lint: export PYTHONPATH := $(CURDIR)/tests/lab/startup
 
 .PHONY: help demo lab docs bench expected test unit sweeps integration molecule $(SCENARIOS) lint sanity lock tools
 

@@ -1,9 +1,11 @@
-"""Keeps the bytecode of collections, which Ansible compiles anew in each of the tests' hundreds of runs.
+"""Saves CPU in each of the tests' hundreds of Ansible runs.
 
-`make integration` and `make molecule` put this folder on PYTHONPATH. The benchmark and the demo run without it.
+The Makefile puts this folder on PYTHONPATH for the tests and the linters. The benchmark and the demo run without it.
 """
 
+import atexit
 import builtins
+import gc
 import marshal
 import os
 import sys
@@ -12,6 +14,7 @@ _compile = builtins.compile
 
 
 def compile_once(source, filename, mode, *more, **options):
+    """Keeps the bytecode of collections, which Ansible would compile anew in each run."""
     is_ansibles_import = (mode, more, options) == ("exec", (), {"flags": 0, "dont_inherit": True})
     if not (is_ansibles_import and isinstance(source, bytes) and "/ansible_collections/" in filename):
         return _compile(source, filename, mode, *more, **options)
@@ -31,3 +34,7 @@ def compile_once(source, filename, mode, *more, **options):
 
 if sys.pycache_prefix:
     builtins.compile = compile_once
+
+# Looking for garbage takes a quarter of a short run, most of it at exit.
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
