@@ -1,6 +1,6 @@
 """Saves CPU in each of the tests' hundreds of Ansible runs.
 
-The Makefile puts this folder on PYTHONPATH for the tests and the linters. The benchmark and the demo run without it.
+`make integration`, `molecule` and `lint` put this folder on PYTHONPATH. The benchmark and the demo run without it.
 """
 
 import atexit
