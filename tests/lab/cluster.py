@@ -36,8 +36,8 @@ class Cluster:
         self.boots = boots
         self.api = plane.api
 
-    def add_node(self, name, labels=None, taints=(), ready=True, uuid="", addresses=(), **node_info):
-        resources = {"cpu": "64", "memory": "256Gi", "pods": "110"}
+    def add_node(self, name, labels=None, taints=(), ready=True, uuid="", addresses=(), memory="256Gi", **node_info):
+        resources = {"cpu": "64", "memory": memory, "pods": "110"}
         info = {"systemUUID": uuid, "kubeletVersion": f"v{self.plane.version}", "architecture": "amd64"}
         info["bootID"] = str(uuid4())
         self.api.create(

@@ -44,7 +44,8 @@ def label_the_fleet(fleet):
     heading(
         "1. Label the fleet and sort it into pools",
         "gpu1 has GPUs, data2 has a failed disk, old1 is an iLO 4 with an unhardened BIOS, and vm1 has no BMC. "
-        "The pools and the rule are in tests/lab/demo.yml.",
+        "A rule fences data2, which means that a taint keeps new pods off it. The pools and the rule are in "
+        "tests/lab/demo.yml.",
     )
     play(fleet, "nodes")
     expect(FENCE in fleet.cluster.taints("data2"), "data2 to be fenced")
@@ -89,8 +90,9 @@ def follow_a_fault(fleet):
 
 def refuse_another_inventory(fleet):
     heading(
-        "6. Staging's inventory meets this cluster",
-        "Its host data1.staging.example.com finds the Node data1 by name, but its BMC is another machine's.",
+        "6. Staging's inventory is run against this cluster by mistake",
+        "Its host data1.staging.example.com finds the Node data1 by name, but its BMC is another machine's. "
+        "So this run should fail, and write nothing.",
     )
     hosts, before = fleet.hosts, fleet.cluster.versions()
     fleet.hosts = {"data1.staging": {"bmc_address": fleet.farm.add(build_server("staging")).address}}
@@ -103,7 +105,7 @@ def install_on_pools(fleet):
     heading(
         "7. Everything in one run, with Stackable on its pools",
         "Real Helm installs small stand-ins for the charts. The controllers go on the pool services, and the CSI "
-        "drivers on every Node of data and gpu, the fenced one too.",
+        "drivers on every Node of data and gpu, the fenced data2 too.",
     )
     play(fleet, "site")
     heading("The pods by pool")

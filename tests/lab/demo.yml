@@ -32,6 +32,7 @@ machines:
       taints: ["node-role.kubernetes.io/control-plane:NoSchedule"]
   gpu1:
     server: {generation: 6, gpus: 2, memory_gib: 512}
+    node: {memory: 512Gi}
   data1:
     server: {generation: 7, memory_gib: 256, nvme: 4}
     vars: {node_labels: {rack: r12}}
@@ -40,5 +41,6 @@ machines:
     failed: [disk]
   old1:
     server: {generation: 4, hdd: 6, ssd: 0, hardened: false}
+    node: {memory: 128Gi}
   vm1:
     vars: {node_pool: services}
