@@ -14,6 +14,7 @@ from tests.integration.tarball import build
 from tests.lab import binaries
 from tests.lab.__main__ import running_lab
 from tests.lab.binaries import ROOT
+from tests.lab.environment import python_path
 
 CORE = "ansible_collections/kubernetes/core"
 
@@ -30,7 +31,7 @@ def readme_step(start):
 
 @pytest.fixture
 def fleet(tmp_path):
-    """The lab, without the checkout on Ansible's path. No Galaxy is at hand, so kubernetes.core is there already."""
+    """The lab, without the checkout or the start-up hook. No Galaxy is at hand, so kubernetes.core is there already."""
     shutil.copytree(binaries.CACHE / "collections" / CORE, tmp_path / "collections" / CORE)
     with running_lab(ROOT / "tests/lab/demo.yml") as running:
         del running.environment["ANSIBLE_CONFIG"]
@@ -62,7 +63,7 @@ def test_a_git_url_runs_site_on_the_newest_ansible_core(fleet, tmp_path):
     run(f"{binaries.newest_python()} -m venv venv", tmp_path)
     path = os.pathsep.join([str(tmp_path / "venv/bin"), fleet.environment["PATH"]])
     fleet.environment |= {"PATH": path, "PIP_CONSTRAINT": str(ROOT / "tests/requirements.txt"), "PIP_NO_COMPILE": "1"}
-    run(readme_step("pip install"), repository, fleet.environment)
+    run(readme_step("pip install"), repository, fleet.environment | {"PYTHONPATH": python_path()})
     newest = re.findall(r"ansible-core==(\S+)", (ROOT / "tests/requirements.txt").read_text())[-1]
     assert f"core {newest}" in run("ansible --version", tmp_path, fleet.environment)
 
@@ -91,7 +92,7 @@ def test_the_tarball_is_lean_and_galaxy_importer_accepts_it(tmp_path):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     settings = {
         "PATH": path,
-        "PYTHONPATH": str(tmp_path / "path"),
+        "PYTHONPATH": python_path(tmp_path / "path"),
         "GALAXY_IMPORTER_ANSIBLE_LOCAL_TMP": str(tmp_path / "tmp"),
         # Its defaults, whatever a file of this machine says. Otherwise they download, or need containers.
         "GALAXY_IMPORTER_RUN_ANSIBLE_TEST": "false",

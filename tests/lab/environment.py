@@ -10,6 +10,11 @@ _FOREIGN = ("ANSIBLE_", "BMC_", "HELM_", "K8S_AUTH_", "KUBE")
 _PROXIES = ("http_proxy", "https_proxy", "all_proxy")
 
 
+def python_path(*folders):
+    """A PYTHONPATH that has these first, and keeps the tests' start-up hook."""
+    return os.pathsep.join(map(str, (*folders, *filter(None, [os.environ.get("PYTHONPATH")]))))
+
+
 def lab_environment(plane, directory):
     """The caller's environment without their own cluster, BMC, proxy or Ansible settings."""
     # With this one, Ansible looks for no other. It runs as for a new user, but spends less CPU on waiting for a task.

@@ -94,6 +94,7 @@ class Awx:
             "LC_ALL": "C.UTF-8",
             "ANSIBLE_COLLECTIONS_PATH": str(binaries.CACHE / "collections"),
             "ANSIBLE_NOCOLOR": "1",
+            **{name: os.environ[name] for name in ("PYTHONPATH", "PYTHONPYCACHEPREFIX") if name in os.environ},
         }
 
     def _credentials(self, template, directory):

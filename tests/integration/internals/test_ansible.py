@@ -12,6 +12,7 @@ from ansible.parsing.vault import VaultLib, VaultSecret
 from plugins.plugin_utils._internals.variables import WORKING
 from tests.lab import binaries
 from tests.lab.ansible import run_playbook
+from tests.lab.environment import python_path
 from tests.lab.jump_host import running_jump_host
 from tests.lab.watcher import watching
 
@@ -24,7 +25,7 @@ UNCHECKED = "one that YAML has changed"
 @pytest.fixture(params=[OLDEST, NEWEST])
 def release(request, fleet):
     if request.param == OLDEST:
-        fleet.environment["PYTHONPATH"] = str(binaries.libraries(f"ansible-core=={OLDEST}"))
+        fleet.environment["PYTHONPATH"] = python_path(binaries.libraries(f"ansible-core=={OLDEST}"))
     else:
         fleet.environment["PATH"] = f"{binaries.newest_ansible()}{os.pathsep}{fleet.environment['PATH']}"
     said = subprocess.check_output(["ansible", "--version"], env=fleet.environment, input="", text=True)
@@ -44,7 +45,7 @@ def without(fleet, tmp_path):
                 found.update(words)
                 path.write_text(pattern.sub(r"\g<0>2", source))
         assert found == set(names)
-        fleet.environment["PYTHONPATH"] = str(copy.parent)
+        fleet.environment["PYTHONPATH"] = python_path(copy.parent)
 
     return without
 
