@@ -18,11 +18,13 @@ WRITES = [
 
 def act_as(fleet, account):
     """The collection uses the account from now on, and kubectl stays the administrator."""
+    [fleet.environment["K8S_AUTH_API_KEY"]] = tokens_of(fleet, account)
 
-    def kubectl(*words):
-        command = [binaries.tools() / "kubectl", *words]
-        return subprocess.run(command, env=fleet.environment, check=True, stdout=subprocess.PIPE, text=True).stdout
 
-    kubectl("apply", "--filename", binaries.ROOT / "rbac")
-    token = kubectl("create", "token", account, "--namespace", "kube-system", "--duration", "24h")
-    fleet.environment["K8S_AUTH_API_KEY"] = token.strip()
+def tokens_of(fleet, *accounts):
+    """Applies rbac/, and returns a token for each account."""
+    command = [binaries.tools() / "kubectl", "apply", "--filename", binaries.ROOT / "rbac"]
+    subprocess.run(command, env=fleet.environment, check=True, stdout=subprocess.DEVNULL)
+    paths = (f"serviceaccounts/{account}/token" for account in accounts)
+    request = {"spec": {"expirationSeconds": 24 * 3600}}
+    return [fleet.cluster.api.create(path, request, "kube-system")["status"]["token"] for path in paths]

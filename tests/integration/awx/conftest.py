@@ -1,7 +1,7 @@
 import pytest
 
 from tests.integration.awx.jobs import Awx
-from tests.lab.accounts import act_as
+from tests.lab.accounts import tokens_of
 from tests.lab.fleet import running_fleet
 
 
@@ -16,8 +16,6 @@ def fleet(cluster, tmp_path):
 @pytest.fixture
 def awx(fleet):
     awx = Awx(fleet)
-    for kind, account in {"read": "reader", "cluster": "manager", "maintenance": "maintainer"}.items():
-        act_as(fleet, f"metalpool-{account}")
-        awx.tokens[kind] = fleet.environment["K8S_AUTH_API_KEY"]
-    awx.tokens["plan"] = awx.tokens["read"]
+    reader, manager, maintainer = tokens_of(fleet, "metalpool-reader", "metalpool-manager", "metalpool-maintainer")
+    awx.tokens = {"read": reader, "plan": reader, "cluster": manager, "maintenance": maintainer}
     return awx

@@ -1,6 +1,7 @@
 """Runs the set-up with awx.awx's real modules, which check their arguments, against a stand-in for the API."""
 
 import json
+import os
 import shutil
 import subprocess
 
@@ -38,6 +39,8 @@ class Server:
             store.add("credentials", name=name, credential_type="cluster" if name in ("manager", "reader") else name)
         inherited = {name: value for name, value in environment.items() if not name.startswith(("CONTROLLER", "TOWER"))}
         self.environment = inherited | {"CONTROLLER_HOST": url, "CONTROLLER_OAUTH_TOKEN": TOKEN}
+        # The stand-in speaks plain HTTP, yet Ansible would load the machine's CAs for each request.
+        self.environment["SSL_CERT_FILE"] = os.devnull
 
     def run(self, *arguments, collections=None):
         path = {"ANSIBLE_COLLECTIONS_PATH": str(collections)} if collections else {}
