@@ -1,6 +1,8 @@
 # Every target installs what it needs under .cache/, without root.
 
 PYTHON ?= python3
+# uv saves a minute, but does not know a mirror that is set for pip.
+INSTALLER ?= pip
 # Tests also wait, so two cores keep three of them busy.
 WORKERS ?= 3
 CACHE := $(CURDIR)/.cache
@@ -22,6 +24,7 @@ export HYPOTHESIS_STORAGE_DIRECTORY := $(CACHE)/hypothesis
 # The tests are bound by CPU, which these save in the control plane, Helm and Ansible. The benchmark goes without them.
 integration molecule: export GOGC := 300
 integration molecule: export GOMAXPROCS := 1
+integration molecule: export ETCD_UNSAFE_NO_FSYNC := true
 integration molecule lint: export PYTHONPATH := $(CURDIR)/tests/lab/startup
 
 .PHONY: help demo lab docs bench expected test unit sweeps integration molecule $(SCENARIOS) lint sanity lock tools
@@ -71,7 +74,7 @@ lint: tools $(AWX) ## Check the Python, the YAML and the plugins' docs
 sanity: tools ## Run the ansible-test sanity tests that need no download
 	sh tests/sanity/run.sh
 
-lock: ## Pin tests/requirements.in again; needs uv
+lock: tools ## Pin tests/requirements.in again
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		tests/requirements.in --output-file tests/requirements.txt
 
@@ -81,7 +84,12 @@ tools: .cache/venv/installed $(CORE) | $(LINK)
 	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: name one with PYTHON=" if sys.version_info < (3, 11) else 0)'
 	@echo "Installing the pinned Python tools into .cache/venv, once"
 	@test -x "$(VENV)/bin/pip" || $(PYTHON) -m venv "$(VENV)"
+ifeq ($(INSTALLER),uv)
+	@"$(VENV)/bin/python" -m pip install --quiet --no-compile --constraint $< uv
+	@"$(VENV)/bin/uv" pip install --quiet --no-deps --no-cache --python "$(VENV)/bin/python" --requirement $<
+else
 	@"$(VENV)/bin/python" -m pip install --quiet --no-deps --no-compile --requirement $<
+endif
 	@touch $@
 
 .cache/collections/ansible_collections/%/MANIFEST.json: tests/lab/borrowed.py | .cache/venv/installed

@@ -13,6 +13,7 @@ from functools import cache
 
 from tests.lab.binaries import CACHE
 
+_SAVINGS = ("GOGC", "GOMAXPROCS", "ETCD_UNSAFE_NO_FSYNC")  # The Makefile sets them for the tests.
 _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl
 _given_out = set()
@@ -35,7 +36,7 @@ def daemon(command, log_path):
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            env={name: os.environ[name] for name in ("GOGC", "GOMAXPROCS") if name in os.environ},
+            env={name: os.environ[name] for name in _SAVINGS if name in os.environ},
             start_new_session=True,
             preexec_fn=die_with_parent,
         )
