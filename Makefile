@@ -27,7 +27,7 @@ integration molecule: export GOMAXPROCS := 1
 integration molecule: export ETCD_UNSAFE_NO_FSYNC := true
 integration molecule lint: export PYTHONPATH := $(CURDIR)/tests/lab/startup
 
-.PHONY: help demo lab docs bench expected test unit sweeps integration molecule $(SCENARIOS) lint sanity lock tools
+.PHONY: help demo lab docs bench expected test unit sweeps integration molecule $(SCENARIOS) lint sanity lock peers tools
 
 help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -46,7 +46,7 @@ unit: tools ## Run the unit tests, in seconds
 sweeps: tools ## Run the unit tests that try thousands of random fleets and damaged replies
 	python -m pytest -q -n $(WORKERS) --dist worksteal -m sweep tests/unit
 
-integration: tools $(AWX) $(GENERAL) ## Run the tests against the lab
+integration: peers ## Run the tests against the lab
 	python -m pytest -q -n $(WORKERS) --dist worksteal tests/integration
 
 expected: tools $(AWX) ## Write the expected outputs anew, for review with git diff
@@ -77,6 +77,8 @@ sanity: tools ## Run the ansible-test sanity tests that need no download
 lock: tools ## Pin tests/requirements.in again
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		tests/requirements.in --output-file tests/requirements.txt
+
+peers: tools $(AWX) $(GENERAL)
 
 tools: .cache/venv/installed $(CORE) | $(LINK)
 
