@@ -2,6 +2,9 @@
 # `make molecule-NAME` starts the lab that NAME/lab.yml describes, and runs the scenario inside it.
 prerun: false
 ansible:
+  cfg:
+    defaults:
+      internal_poll_interval: 0.02 # As elsewhere in the lab, to save CPU.
   executor:
     backend: ansible-playbook
     args:

@@ -62,7 +62,7 @@ def test_a_git_url_runs_site_on_the_newest_ansible_core(fleet, tmp_path):
     run("git init -q . && git add . && git -c user.name=lab -c user.email=lab@example.com commit -qm copy", repository)
     run(f"{binaries.newest_python()} -m venv venv", tmp_path)
     path = os.pathsep.join([str(tmp_path / "venv/bin"), fleet.environment["PATH"]])
-    fleet.environment |= {"PATH": path, "PIP_CONSTRAINT": str(ROOT / "tests/requirements.txt"), "PIP_NO_COMPILE": "1"}
+    fleet.environment |= {"PATH": path, "PIP_CONSTRAINT": str(ROOT / "tests/requirements.txt"), "PIP_COMPILE": "0"}
     run(readme_step("pip install"), repository, fleet.environment | {"PYTHONPATH": python_path()})
     newest = re.findall(r"ansible-core==(\S+)", (ROOT / "tests/requirements.txt").read_text())[-1]
     assert f"core {newest}" in run("ansible --version", tmp_path, fleet.environment)

@@ -94,6 +94,8 @@ class Awx:
             "LC_ALL": "C.UTF-8",
             "ANSIBLE_COLLECTIONS_PATH": str(binaries.CACHE / "collections"),
             "ANSIBLE_NOCOLOR": "1",
+            # These only save CPU.
+            "ANSIBLE_CONFIG": self._fleet.environment["ANSIBLE_CONFIG"],
             **{name: os.environ[name] for name in ("PYTHONPATH", "PYTHONPYCACHEPREFIX") if name in os.environ},
         }
 

@@ -86,7 +86,7 @@ def scheduler_verdicts(cluster, specs):
 
     return {
         pod["metadata"]["name"]: None if pod["spec"].get("nodeName") else pod["status"]["conditions"][0]["message"]
-        for pod in wait_for(decided, "the scheduler's verdicts")
+        for pod in wait_for(decided, "the scheduler's verdicts", pause=1)
     }
 
 

@@ -47,7 +47,7 @@ def site():
         yield Site(fleet)
 
 
-def install(site):
+def install_as_planned(site):
     before = site.state()
     checked = site.run("--check", metalpool_fail_on_changes=True)
     assert (checked.code, site.state()) == (2, before), checked
@@ -72,7 +72,7 @@ def install(site):
 
 
 def test_nothing_is_written_until_all_is_checked_and_only_the_approved_plan_is(site):
-    install(site)
+    install_as_planned(site)
     settled = site.state()
     calm = site.run("--check", metalpool_fail_on_changes=True)
     assert (calm.code, calm.changed, site.plan["changed"]) == (0, False, False), calm
@@ -111,7 +111,8 @@ def test_nothing_is_written_until_all_is_checked_and_only_the_approved_plan_is(s
 
 
 def test_a_renamed_pool_waits_for_its_approval_and_then_everything_leaves_in_one_run(site):
-    install(site)
+    installed = site.run()
+    assert installed.code == 0, installed
     before = site.state()
     site.vars["metalpool_pools"][0]["name"] = site.fleet.hosts["services1"]["node_pool"] = "platform"
     site.vars |= dict.fromkeys(

@@ -1,6 +1,6 @@
 """Breaks a part of a server, in every place where its BMC would show it."""
 
-import copy
+import pickle
 from typing import NamedTuple
 
 from .trees import of_kind, system_of
@@ -35,7 +35,7 @@ PARTS = {
 
 def with_failures(tree, failures):
     """A copy of `tree` in which the first part of each kind in `failures` has the health given for it."""
-    tree = copy.deepcopy(tree)
+    tree = pickle.loads(pickle.dumps(tree))  # Each request needs a copy, and deepcopy is slow.
     for name, health in failures.items():
         (_fail_ribcl if "/ribcl" in tree else _fail_redfish)(tree, PARTS[name], health)
     return tree
