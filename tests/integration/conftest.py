@@ -83,7 +83,7 @@ def account(cluster, client):
             for resource in ("clusterroles", "clusterrolebindings"):
                 stack.callback(api.delete, resource, name)
             stack.callback(api.delete, "serviceaccounts", name, "default")
-            token = api.create(f"serviceaccounts/{name}/token", {"spec": {}}, "default")["status"]["token"]
+            token = cluster.token(name, "default")
             own = stack.enter_context(connect({"kubeconfig": str(cluster.plane.kubeconfig()), "api_key": token}, {}))
             wait_for(lambda: may(own, "list", "nodes"), f"the role {name}")
             return own

@@ -25,6 +25,4 @@ def tokens_of(fleet, *accounts):
     """Applies rbac/, and returns a token for each account."""
     command = [binaries.tools() / "kubectl", "apply", "--filename", binaries.ROOT / "rbac"]
     subprocess.run(command, env=fleet.environment, check=True, stdout=subprocess.DEVNULL)
-    paths = (f"serviceaccounts/{account}/token" for account in accounts)
-    request = {"spec": {"expirationSeconds": 24 * 3600}}
-    return [fleet.cluster.api.create(path, request, "kube-system")["status"]["token"] for path in paths]
+    return [fleet.cluster.token(account, "kube-system") for account in accounts]

@@ -93,6 +93,11 @@ class Cluster:
             f"the disruption budget {app}",
         )
 
+    def token(self, account, namespace):
+        """A service account's, which lasts a day."""
+        request = {"spec": {"expirationSeconds": 24 * 3600}}
+        return self.api.create(f"serviceaccounts/{account}/token", request, namespace)["status"]["token"]
+
     def node(self, name):
         return self.api.get("nodes", name)
 

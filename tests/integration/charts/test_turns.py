@@ -59,8 +59,7 @@ def test_an_account_that_may_not_take_the_lease_goes_on_with_a_warning(lab):
         ["rolebinding", name, "--clusterrole=cluster-admin", account],
     ):
         kubectl(lab.cluster, "create", f"--namespace={name}", *words)
-    path = f"/api/v1/namespaces/{name}/serviceaccounts/deployer/token"
-    token = lab.client.request("POST", path, {"spec": {}})["status"]["token"]
+    token = lab.cluster.token("deployer", name)
     with connect({"kubeconfig": str(lab.cluster.plane.kubeconfig()), "api_key": token}, {}) as lab.client:
         result = lab.converge(metalpool_wait=False, chart_crds="skip")
     assert (result["changed"], "may not take the Lease" in result["warnings"][0]) == (True, True)

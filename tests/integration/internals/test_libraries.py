@@ -19,6 +19,7 @@ from plugins.module_utils._bmc.settings import parse_server
 from tests.lab import binaries
 from tests.lab.bmc import build_server
 from tests.lab.bmc.accounts import ADMIN, ADMIN_PASSWORD
+from tests.lab.environment import python_path
 
 READ = """
 import json, sys
@@ -69,7 +70,7 @@ def test_an_ilo4_is_read_over_our_connection(release, farm):
         [sys.executable, "-c", READ, *names],
         input=json.dumps(options(bmc, fingerprint=bmc.fingerprint)),
         cwd=binaries.ROOT,
-        env=os.environ | ({"PYTHONPATH": str(binaries.libraries(*specs))} if release is oldest else {}),
+        env=os.environ | ({"PYTHONPATH": python_path(binaries.libraries(*specs))} if release is oldest else {}),
         capture_output=True,
         text=True,
     )
@@ -84,7 +85,7 @@ def test_an_ilo4_is_changed_from_proliantutils_2_6_on_and_left_alone_before(farm
             [sys.executable, "-c", CHANGE],
             input=json.dumps(options(bmc, fingerprint=bmc.fingerprint, username=ADMIN, password=ADMIN_PASSWORD)),
             cwd=binaries.ROOT,
-            env=os.environ | {"PYTHONPATH": str(binaries.libraries(oldest("sushy"), release))},
+            env=os.environ | {"PYTHONPATH": python_path(binaries.libraries(oldest("sushy"), release))},
             capture_output=True,
             text=True,
         ).stderr
@@ -97,7 +98,7 @@ def test_an_ilo4_is_changed_from_proliantutils_2_6_on_and_left_alone_before(farm
 def test_the_cluster_is_reached_on_the_oldest_urllib3_and_kubernetes(fleet, cluster, tmp_path):
     its_own_needs = ("google-auth==2.27.0", "cachetools==5.3.2", "rsa==4.9")
     folder = binaries.libraries(oldest("urllib3"), oldest("kubernetes"), *its_own_needs)
-    fleet.environment["PYTHONPATH"] = str(folder)
+    fleet.environment["PYTHONPATH"] = python_path(folder)
     fleet.add_server("w1")
     # Only a pod's requests make the collection import kubernetes.
     pod = {"kind": "Pod", "spec": {"containers": [{"name": "main", "resources": {"requests": {"cpu": "100m"}}}]}}
