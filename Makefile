@@ -25,7 +25,7 @@ export HYPOTHESIS_STORAGE_DIRECTORY := $(CACHE)/hypothesis
 integration molecule: export GOGC := 300
 integration molecule: export GOMAXPROCS := 1
 integration molecule: export ETCD_UNSAFE_NO_FSYNC := true
-integration molecule lint: export PYTHONPATH := $(CURDIR)/tests/lab/startup
+integration molecule lint sanity: export PYTHONPATH := $(CURDIR)/tests/lab/startup
 
 .PHONY: help demo lab docs bench expected test unit sweeps integration molecule $(SCENARIOS) lint sanity lock peers tools
 
@@ -71,7 +71,8 @@ lint: tools $(AWX) ## Check the Python, the YAML and the plugins' docs
 	ansible-lint </dev/null
 	antsibull-docs lint-collection-docs --plugin-docs --skip-rstcheck --validate-collection-refs self .
 
-sanity: tools ## Run the ansible-test sanity tests that need no download
+sanity: tools ## Check the tarball with galaxy-importer, and run the ansible-test sanity tests that need no download
+	python -m pytest -q tests/sanity
 	sh tests/sanity/run.sh
 
 lock: tools ## Pin tests/requirements.in again
