@@ -202,6 +202,16 @@ def test_a_bmc_that_is_down_or_may_not_switch_the_led_holds_no_repair_up(fleet, 
     assert (crew("end").results, crew.traces()) == ({"a": "back", "b": "back"}, [])
 
 
+def test_the_reading_account_is_enough_for_a_repair_that_leaves_the_power_on(fleet, crew):
+    bmc = fleet.add_server("a")
+    del fleet.vars["bmc_admin_username"], fleet.vars["bmc_admin_password"]
+    refused = crew("start", power_off=True)
+    assert (refused.results, refused.says("bmc_admin_username")) == ({"a": "refused"}, True), refused
+    started = crew("start")
+    assert (started.results, started.says("The locator LED of a was not lit")) == ({"a": "out"}, True), started
+    assert (crew("end").results, crew.traces(), bmc.done) == ({"a": "back"}, [], [])
+
+
 def test_another_machines_bmc_is_sent_nothing_even_if_it_takes_the_address_midway(fleet, cluster, crew):
     bmc = fleet.add_server("a")
     other = {"UUID": "11111111-2222-3333-4444-555555555555"}
